@@ -1,0 +1,26 @@
+"""Unpaired 3D shape style transfer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from stylenet3d.errors import InputError
+
+if TYPE_CHECKING:
+    from stylenet3d.geometry import Shape, read_shape
+    from stylenet3d.loading import load
+    from stylenet3d.modules import StyleTransferModule
+
+__all__ = ["InputError", "Shape", "StyleTransferModule", "load", "read_shape"]
+
+# Imported on first use, since PyTorch takes seconds and `--help` and `inspect` do not need it.
+_HOMES = {"Shape": "geometry", "read_shape": "geometry", "load": "loading", "StyleTransferModule": "modules"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

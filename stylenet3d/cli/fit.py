@@ -1,0 +1,124 @@
+"""`fit`: LightningCLI, with presets by name and a folder for each run."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
+from pytorch_lightning.loggers import CSVLogger, Logger
+from pytorch_lightning.utilities import rank_zero_only
+
+from stylenet3d import configs, hardware, runs
+from stylenet3d.callbacks import LastCheckpoint, Pictures, RunProgressBar, RunRecord
+from stylenet3d.datamodules import PairDataModule
+from stylenet3d.errors import InputError
+from stylenet3d.loading import read_checkpoint
+from stylenet3d.modules import ShapeTranslator
+
+_DESCRIPTION = f"""Train a model. Give a preset, then any overlays, then flags; later ones win.
+For example: stylenet3d fit --config folders.yaml --data.a armchairs/ --data.b chairs/.
+Presets and overlays: {", ".join(configs.names())}."""
+
+
+def fit(arguments: Sequence[str]) -> None:
+    """Train as `arguments` say."""
+    if not arguments:
+        raise InputError("fit needs a preset, as in: stylenet3d fit --config quickstart.yaml")
+    arguments, config_files = _resolve_configs(arguments)
+    hardware.keep_freed_memory()
+    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+    # LightningCLI warns of arguments from both sources, and DDP needs `sys.argv` to start the other ranks.
+    warnings.filterwarnings("ignore", "LightningCLI's args parameter is intended")
+    warnings.filterwarnings("ignore", ".*LeafSpec")
+    cli = _FitCLI(arguments, config_files[0].stem if config_files else "run")
+    cli.trainer.fit(cli.model, cli.datamodule, ckpt_path=cli.resumed, weights_only=True)
+
+
+def _resolve_configs(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
+    """`arguments` with each config's name replaced by its path, and those paths."""
+    words = [word for text in arguments for word in (text.split("=", 1) if text.startswith("--config=") else [text])]
+    files = {i: configs.find(word) for i, word in enumerate(words) if i and words[i - 1] in ("--config", "-c")}
+    return [str(files.get(i, word)) for i, word in enumerate(words)], list(files.values())
+
+
+class _Parser(LightningArgumentParser):
+    def error(self, message: str, ex: Exception | None = None) -> Any:
+        """Report the cause alone, without jsonargparse's page of usage."""
+        raise InputError(" ".join(message.split())) from ex
+
+
+class _FitCLI(LightningCLI):
+    resumed: Path | None = None
+
+    def __init__(self, arguments: list[str], preset: str) -> None:
+        self.preset = preset
+        super().__init__(
+            ShapeTranslator,
+            PairDataModule,
+            subclass_mode_model=True,
+            subclass_mode_data=True,
+            args=arguments,
+            run=False,
+            seed_everything_default=0,
+            save_config_callback=None,
+            auto_configure_optimizers=False,
+            load_from_checkpoint_support=False,
+            parser_class=_Parser,
+            parser_kwargs={"prog": "stylenet3d fit", "description": _DESCRIPTION},
+            trainer_defaults={"num_sanity_val_steps": 0, "enable_model_summary": False, "log_every_n_steps": 1},
+        )
+
+    def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        parser.add_argument("--ckpt_path", type=Path | None, help="A checkpoint or a run's folder to resume from.")
+
+    def instantiate_classes(self) -> None:
+        try:
+            super().instantiate_classes()
+        except ValueError as error:
+            # jsonargparse wraps a constructor's error in lines of its own.
+            cause: BaseException | None = error
+            while cause is not None and not isinstance(cause, InputError):
+                cause = cause.__cause__
+            raise cause or InputError(" ".join(str(error).split())) from None
+
+    def instantiate_trainer(self, **kwargs: Any) -> Trainer:
+        options, data = self.config_init["trainer"], self.datamodule
+        assert isinstance(data, PairDataModule) and isinstance(self.model, ShapeTranslator)
+        if self.config["ckpt_path"]:
+            self.resumed = runs.find_checkpoint(Path(self.config_init["ckpt_path"]))
+            _check_resumable(self.resumed, self.model, data)
+        folder = Path(options["default_root_dir"] or runs.LOGS).expanduser()
+        if rank_zero_only.rank == 0:  # type: ignore[attr-defined]  # only the first rank writes
+            data.prepare_data()  # before the folder exists, so that bad data leaves none behind
+            if options["default_root_dir"]:
+                runs.reuse_run_folder(folder, self.resumed)
+            else:
+                folder = runs.new_run_folder(f"{self.preset}-{data.name}")
+
+        if options["precision"] is None:
+            options["precision"] = self.config["trainer.precision"] = hardware.fastest_precision(options["accelerator"])
+        callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_none=False)), Pictures()]
+        callbacks += [LastCheckpoint()] * (options["enable_checkpointing"] is not False)
+        callbacks += [RunProgressBar()] * (options["enable_progress_bar"] is not False)
+        return super().instantiate_trainer(
+            default_root_dir=folder,
+            logger=options["logger"] is not False and [CSVLogger(folder, "", ""), *_given(options["logger"], Logger)],
+            callbacks=[*_given(options["callbacks"], Callback), *callbacks],
+        )
+
+
+def _given(option: Any, kind: type) -> list[Any]:
+    """The objects in a trainer option that holds none, one or a list."""
+    return [option] if isinstance(option, kind) else option if isinstance(option, list) else []
+
+
+def _check_resumable(path: Path, model: ShapeTranslator, data: PairDataModule) -> None:
+    checkpoint = read_checkpoint(path)
+    if (domains := tuple(checkpoint["stylenet3d"]["domains"])) != data.domains:
+        raise InputError(f"{path}: was trained on the domains {domains}, not {data.domains}")
+    saved = checkpoint["hyper_parameters"]
+    if changed := [name for name, value in model.hparams.items() if saved.get(name, value) != value]:
+        raise InputError(f"{path}: has other values of model.{', model.'.join(changed)}; resume with its config.yaml")

@@ -1,0 +1,60 @@
+"""A reader for each file format. `reading` checks what they return."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from stylenet3d.geometry.open3d_import import import_open3d
+from stylenet3d.geometry.shape import Shape
+
+TABLE_SUFFIXES = (".txt", ".csv")
+
+
+def points_of_array(array: np.ndarray) -> Shape:
+    """The cloud in rows that start with x, y and z, or in records with those fields."""
+    if array.dtype.names:
+        array = np.stack([array[axis].ravel() for axis in "xyz"], axis=1)
+    # The bound on columns keeps a channels-first (3, N) array from passing as three points.
+    if array.ndim != 2 or not 3 <= array.shape[1] <= 16 or array.dtype.kind not in "fiu":
+        raise ValueError(f"expected numbers of shape (N, 3), not {array.dtype} of shape {array.shape}")
+    return Shape(array[:, :3])
+
+
+def _read_scene(path: Path) -> Shape:
+    parts = trimesh.load_scene(path, process=False, skip_materials=True).dump()
+    if meshes := [part for part in parts if isinstance(part, trimesh.Trimesh) and len(part.faces)]:
+        return Shape(*trimesh.util.append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes]))
+    clouds = [part.vertices for part in parts if isinstance(part, trimesh.Trimesh | trimesh.PointCloud)]
+    return Shape(np.concatenate([np.zeros((0, 3)), *clouds]))
+
+
+def _read_npy(path: Path) -> Shape:
+    with path.open("rb") as file:
+        return points_of_array(np.lib.format.read_array(file, allow_pickle=False))
+
+
+def _read_pcd(path: Path) -> Shape:
+    o3d = import_open3d()
+    with o3d.utility.VerbosityContextManager(o3d.utility.VerbosityLevel.Error):
+        return Shape(np.asarray(o3d.io.read_point_cloud(str(path), format="pcd").points))
+
+
+def _read_table(path: Path) -> Shape:
+    """A point on each line, after at most one line that is not one: column names, or a PTS file's count."""
+    lines = path.read_text("utf-8-sig").strip().splitlines()
+    separator = next((mark for mark in ";\t," if mark in lines[-1].strip()), None)
+    if separator == "," and len(lines[-1].replace(", ", ",").split()) > 1:
+        raise ValueError("it has both commas and spaces between digits; write decimals with points")
+    heading = lines[0].split(separator)
+    has_heading = len(heading) < 3 or (not any(map(str.isdigit, heading[0])) and heading[0].lower() != "nan")
+    return Shape(np.loadtxt(lines[has_heading:], delimiter=separator, usecols=(0, 1, 2), ndmin=2))
+
+
+READERS: dict[str, Callable[[Path], Shape]] = {
+    **dict.fromkeys((".obj", ".off", ".ply", ".stl", ".glb", ".gltf"), _read_scene),
+    **dict.fromkeys((".xyz", ".pts", *TABLE_SUFFIXES), _read_table),
+    ".npy": _read_npy,
+    ".pcd": _read_pcd,
+}

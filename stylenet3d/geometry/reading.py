@@ -1,0 +1,89 @@
+"""Finding shapes, and turning files and arrays into shapes that a model can use."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stylenet3d.errors import InputError
+from stylenet3d.geometry.formats import READERS, TABLE_SUFFIXES, points_of_array
+from stylenet3d.geometry.shape import Shape
+
+ShapeLike = Shape | str | os.PathLike[str] | ArrayLike
+
+
+def as_shape(source: ShapeLike) -> Shape:
+    """A checked shape from a file, from an array or tensor of points (N, 3), or from a `Shape`."""
+    if isinstance(source, str | os.PathLike):
+        return read_shape(source)
+    try:
+        if isinstance(source, Shape):
+            return _usable(source)
+        # NumPy cannot read a tensor that is on a GPU or has a gradient.
+        array = source.detach().cpu().double().numpy() if hasattr(source, "detach") else np.asarray(source)
+        return _usable(points_of_array(array))
+    except ValueError as error:
+        raise InputError(f"the given shape: {error}") from error
+
+
+def read_shape(path: str | os.PathLike[str]) -> Shape:
+    """The mesh or cloud in a file, less any points that are not finite and any vertices that no face uses.
+
+    Raises:
+        InputError: With one line that names the file and the cause.
+    """
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}")
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"{path}: unknown format; these are read: {' '.join(READERS)}")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path}: the file is empty")
+    try:
+        shape = READERS[path.suffix.lower()](path)
+    except Exception as error:  # the parsers raise errors of every type on a damaged file
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(f"{path}: cannot be read as {path.suffix[1:].upper()}: {cause}") from error
+    try:
+        return _usable(shape)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def find_shapes(folder: Path) -> list[Path]:
+    """The shape files in `folder` and below, sorted. Hidden files and folders are passed over.
+
+    TXT and CSV files count only where there is nothing else, since beside models they are notes and credits.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder}: {'is a file, not a folder' if folder.exists() else 'no such folder'}")
+    found, visited = [], set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        visited.add(Path(parent).resolve())
+        folders[:] = sorted(n for n in folders if n[0] != "." and Path(parent, n).resolve() not in visited)
+        found += [Path(parent, name) for name in names if name[0] != "." and Path(name).suffix.lower() in READERS]
+    if not found:
+        raise InputError(f"{folder}: holds no shapes; these are read: {' '.join(READERS)}")
+    return sorted([path for path in found if path.suffix.lower() not in TABLE_SUFFIXES] or found)
+
+
+def _usable(shape: Shape) -> Shape:
+    finite = np.isfinite(shape.vertices).all(1)
+    if shape.faces is None:
+        cloud = shape if finite.all() else Shape(shape.vertices[finite])
+        if not len(cloud.vertices):
+            raise ValueError("holds no faces and no finite points")
+        if cloud.bounding_ball[1] == 0:
+            raise ValueError("all its points lie in one place")
+        return cloud
+    if shape.faces.min() < 0 or shape.faces.max() >= len(finite):
+        raise ValueError("a face uses a vertex that does not exist")
+    used = np.zeros(len(finite), bool)
+    used[shape.faces] = True
+    if not finite[used].all():
+        raise ValueError("a face has a vertex that is not a finite number")
+    mesh = shape if used.all() else Shape(shape.vertices[used], (used.cumsum() - 1)[shape.faces])
+    if not mesh.face_areas.any():
+        raise ValueError("its faces have no area")
+    return mesh

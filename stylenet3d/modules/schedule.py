@@ -1,0 +1,27 @@
+"""Learning-rate schedules, as functions of the run's progress."""
+
+import math
+from collections.abc import Sequence
+
+from pytorch_lightning import Trainer
+
+from stylenet3d.progress import share_of_steps, share_of_time
+
+_CLOCK_FROM = 0.5
+
+
+def schedule_position(trainer: Trainer) -> float:
+    """Progress from 0 to 1. On a machine too slow to take every step within `max_time`, it follows the clock.
+
+    So a run that is cut short still ends at a low rate. The clock is ignored at first: start-up is slow, and a run
+    that finishes in time must not depend on it.
+    """
+    by_clock = (share_of_time(trainer) - _CLOCK_FROM) / (1 - _CLOCK_FROM)
+    return min(1.0, max(share_of_steps(trainer), trainer.strategy.broadcast(by_clock)))
+
+
+def rate_factor(position: float, milestones: Sequence[float] | None) -> float:
+    """A tenth for each of `milestones` that `position` has passed or, with none, half a cosine."""
+    if milestones is None:
+        return (1 + math.cos(math.pi * position)) / 2
+    return 0.1 ** sum(position >= milestone for milestone in milestones)

@@ -1,0 +1,198 @@
+"""3DSNet."""
+
+import torch
+from torch import Tensor, nn
+from torch.optim import Adam, Optimizer
+
+from stylenet3d.errors import InputError
+from stylenet3d.geometry import Shape
+from stylenet3d.metrics import ChamferDistance
+from stylenet3d.modules import losses
+from stylenet3d.modules.base import ShapeTranslator
+from stylenet3d.modules.schedule import rate_factor, schedule_position
+from stylenet3d.networks.critics import Critics
+from stylenet3d.networks.decoders import DECODERS, DecoderSizes
+from stylenet3d.networks.generator import Generated, Generator
+from stylenet3d.networks.layers import dropout_mlp
+from stylenet3d.networks.pointnet import PointNet
+
+_INFERENCE_POINTS = 2048  # encoders that read fewer see several samples of a shape, and their codes are averaged
+_STYLE_MOMENTUM = 0.02
+
+
+class StyleTransferModule(ShapeTranslator):
+    """3DSNet: a shape is decoded from one shape's content code and another's style code.
+
+    The defaults are the published AtlasNet model. A training batch is (2, B, N, 3): B clouds of each domain.
+
+    Args:
+        decoder: atlasnet, meshflow or lean.
+        content_size: Size of the content code.
+        style_size: Size of the style code.
+        decoder_width: Width of the decoder's hidden layers.
+        parts: AtlasNet's patches, or the lean decoder's boxes.
+        sphere_subdivisions: Subdivisions of MeshFlow's icosphere in training; meshes have one more.
+        flow_steps: Runge-Kutta steps in each of MeshFlow's six ODEs.
+        mapping_width: Width of the mappings from a style code to the decoder's scales and shifts.
+        critic_size: Size of the critics' PointNet code; their own layers are half as wide.
+        shared_critic: Whether the two critics share one PointNet.
+        point_width: Channels of each PointNet's second pointwise layer.
+        point_octaves: Octaves of sinusoidal position features that the PointNets read.
+        point_norm: Whether the PointNets' pointwise layers have batch norm.
+        encoder_points: The most points of a cloud that a PointNet reads. Losses use all of them.
+        dropout: Dropout rate in the mappings and the critics.
+        reconstruction_weight: Weight of the Chamfer distance from a reconstruction to its input.
+        adversarial_weight: Weight of the least-squares GAN loss; 0 leaves the critics out.
+        cycle_weight: Weight of the Chamfer distance after translating there and back.
+        least_change_weight: Weight of the share of points that a translation changes. Not in the paper.
+        detach_cycle: Train only the way back on the cycle loss, so that translations cannot hide clues for it.
+        critic_on_reconstructions: Give the critics reconstructions as real samples, so that they judge the style
+            and not the decoder's blur.
+        learning_rate: Adam's rate for the generator.
+        critic_learning_rate: Adam's rate for the critics.
+        betas: Adam's decay rates.
+        milestones: Shares of the run at which both rates fall to a tenth; null follows half a cosine to zero.
+    """
+
+    typical_styles: Tensor
+
+    def __init__(
+        self,
+        decoder: str = "atlasnet",
+        content_size: int = 1024,
+        style_size: int = 512,
+        decoder_width: int = 512,
+        parts: int = 25,
+        sphere_subdivisions: int = 3,
+        flow_steps: int = 2,
+        mapping_width: int = 512,
+        critic_size: int = 1024,
+        shared_critic: bool = True,
+        point_width: int = 128,
+        point_octaves: int = 0,
+        point_norm: bool = True,
+        encoder_points: int = 2500,
+        dropout: float = 0.3,
+        reconstruction_weight: float = 1.0,
+        adversarial_weight: float = 0.1,
+        cycle_weight: float = 1.0,
+        least_change_weight: float = 0.0,
+        detach_cycle: bool = False,
+        critic_on_reconstructions: bool = False,
+        learning_rate: float = 1e-3,
+        critic_learning_rate: float = 4e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        milestones: tuple[float, ...] | None = (120 / 180, 140 / 180, 145 / 180),
+    ) -> None:
+        super().__init__()
+        self.save_hyperparameters(logger=False)
+        self.automatic_optimization = False
+        if decoder not in DECODERS:
+            raise InputError(f"unknown decoder {decoder!r}: choose from {', '.join(DECODERS)}")
+
+        def pointnet(size: int) -> nn.Module:
+            return PointNet(size, point_width, point_octaves, point_norm)
+
+        network = DECODERS[decoder](DecoderSizes(content_size, decoder_width, parts, sphere_subdivisions, flow_steps))
+        self.generator = Generator(
+            pointnet(content_size),
+            [pointnet(style_size) for _ in range(2)],
+            [dropout_mlp(style_size, mapping_width, network.modulation_size, dropout) for _ in range(2)],
+            network,
+            encoder_points,
+        )
+        self.critics: Critics | None = None
+        if adversarial_weight:
+            trunks = [pointnet(critic_size) for _ in range(1 if shared_critic else 2)]
+            self.critics = Critics(trunks, critic_size, critic_size // 2, dropout)
+        self.register_buffer("typical_styles", torch.zeros(2, style_size))
+        self.validation_errors = nn.ModuleList(ChamferDistance() for _ in range(2))
+
+    def configure_optimizers(self) -> list[Optimizer]:
+        trained = (self.generator, "learning_rate"), (self.critics, "critic_learning_rate")
+        return [
+            Adam([{"params": net.parameters(), "peak_lr": self.hparams[rate]}], betas=self.hparams["betas"], fused=True)
+            for net, rate in trained
+            if net is not None
+        ]
+
+    def training_step(self, clouds: Tensor, batch_idx: int) -> None:
+        options = self.hparams
+        styles = torch.stack([self.generator.style(x, domain) for domain, x in enumerate(clouds)])
+        self.typical_styles.lerp_(styles.detach().float().mean(1), max(_STYLE_MOMENTUM, 1 / (1 + self.global_step)))
+        made: Generated = self.generator(clouds, styles, options["cycle_weight"] > 0, options["detach_cycle"])
+
+        terms = {"reconstruction": losses.chamfer_loss(made.reconstructed, clouds)}
+        if made.cycled is not None:
+            terms["cycle"] = losses.chamfer_loss(made.cycled, clouds)
+        if options["least_change_weight"]:
+            terms["least_change"] = losses.least_change_loss(made.translated, clouds)
+        if self.critics is not None:
+            real = made.reconstructed.detach() if options["critic_on_reconstructions"] else clouds
+            terms["adversarial"], terms["critic"] = self._contest(self.critics, real, made.translated.flip(0))
+
+        # Terms are means over the two domains, which the paper adds. Only the critics' own term has no weight.
+        self.manual_backward(2 * sum(options.get(f"{name}_weight", 1.0) * term for name, term in terms.items()))
+        self._step_optimisers()
+        self.log_dict(
+            {f"train/{name}": term for name, term in terms.items()}, on_step=False, on_epoch=True, batch_size=1
+        )
+
+    def _contest(self, critics: Critics, real: Tensor, fake: Tensor) -> tuple[Tensor, Tensor]:
+        """The generator's and the critics' loss on clouds (2, B, N, 3). Each has gradients for its own side only.
+
+        The critics' weights do not change between the generator's update and theirs, so one pass serves both. Real
+        and fake share that pass, or else batch norm would hide how they differ.
+        """
+        real, fake = (x[:, :, : self.hparams["encoder_points"]] for x in (real, fake))
+        judged = fake.detach().requires_grad_()
+        real_scores, fake_scores = critics(torch.cat([real, judged], dim=1)).chunk(2, dim=1)
+        adversarial = losses.adversarial_loss(fake_scores)
+        (slope,) = torch.autograd.grad(adversarial, judged, retain_graph=True)
+        through_fake = (slope * (fake - fake.detach())).sum()  # zero, with the gradient `slope`
+        return adversarial.detach() + through_fake, losses.critic_loss(real_scores, fake_scores)
+
+    def _step_optimisers(self) -> None:
+        factor = rate_factor(schedule_position(self.trainer), self.hparams["milestones"])
+        for optimiser in self.trainer.optimizers:
+            for group in optimiser.param_groups:
+                group["lr"] = group["peak_lr"] * factor
+        # Lightning counts the steps of its wrapped optimisers. Stepping the critics' bare one keeps `global_step`
+        # and `max_steps` in iterations.
+        wrapped = self.optimizers()
+        (wrapped[0] if isinstance(wrapped, list) else wrapped).step()
+        for optimiser in self.trainer.optimizers[1:]:
+            self.trainer.strategy.optimizer_step(optimiser, lambda: None)
+        self.zero_grad()
+
+    def validation_step(self, batch: tuple[int, Tensor], batch_idx: int) -> None:
+        domain, clouds = batch
+        if len(clouds):  # a rank's share of the last batch may be empty
+            modulation = self.generator.mappings[domain](self.generator.style(clouds, domain))
+            reconstructed = self.generator.decoder(self.generator.content(clouds), modulation, clouds.shape[1])
+            self.validation_errors[domain](reconstructed, clouds)
+
+    def on_validation_epoch_end(self) -> None:
+        errors = [error for error in self.validation_errors if isinstance(error, ChamferDistance)]
+        self.log("val/reconstruction", torch.stack([error.compute() for error in errors]).mean(), sync_dist=True)
+        for error in errors:
+            error.reset()
+
+    def _transfer(self, content: Shape, target: int, style: Shape | None) -> Shape:
+        code = self.generator.content(self._samples(content)).mean(0, keepdim=True)
+        styles = (
+            self.typical_styles[target, None] if style is None else self.generator.style(self._samples(style), target)
+        )
+        vertices, faces = self.generator.decoder.mesh(
+            code, self.generator.mappings[target](styles.mean(0, keepdim=True))
+        )
+        return Shape(vertices[0].cpu().numpy(), faces.cpu().numpy())
+
+    def _reconstruct(self, content: Shape, domain: int) -> Shape:
+        return self._transfer(content, domain, content)
+
+    def _samples(self, shape: Shape) -> Tensor:
+        """Samples (K, encoder_points, 3) of `shape`. Max-pooled features drift with the count, so it is training's."""
+        size = self.hparams["encoder_points"]
+        points = shape.sample(size * max(1, _INFERENCE_POINTS // size))
+        return torch.from_numpy(points).to(self.typical_styles).view(-1, size, 3)

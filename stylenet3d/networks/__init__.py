@@ -1,0 +1,1 @@
+"""The networks of 3DSNet, as plain `torch.nn` modules."""

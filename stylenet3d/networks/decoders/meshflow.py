@@ -1,0 +1,92 @@
+"""MeshFlow with adaptive instance norm: a sphere carried to the shape by neural ODEs."""
+
+import torch
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from stylenet3d.networks.decoders import templates
+from stylenet3d.networks.decoders.base import Decoder, DecoderSizes
+from stylenet3d.ops import sample_faces
+
+_BLOCKS = 3
+_DURATION = 0.2
+_RECOMPUTE_FROM = 2**23  # values in one hidden activation past which storing them all would take gigabytes
+
+
+class Flow(nn.Module):
+    """One neural ODE, integrated in `steps` Runge-Kutta steps, so that the work of a training step is bounded."""
+
+    def __init__(self, content: int, width: int, steps: int) -> None:
+        super().__init__()
+        self.steps = steps
+        self.lift, self.gate, self.out = nn.Linear(3, width), nn.Linear(content, width), nn.Linear(width, 3)
+        self.hidden = nn.ModuleList(nn.Linear(width, width) for _ in range(2))
+
+    def forward(self, x: Tensor, content: Tensor) -> Tensor:
+        """Vertices (B, V, 3) at the end of the flow."""
+        gate = self.gate(content).tanh()[:, None]
+        recompute = torch.is_grad_enabled() and x.shape[1] * gate.numel() >= _RECOMPUTE_FROM
+        for _ in range(self.steps):
+            x = checkpoint(self._step, x, gate, use_reentrant=False) if recompute else self._step(x, gate)
+        return x
+
+    def velocity(self, x: Tensor, gate: Tensor) -> Tensor:
+        """The velocity (B, V, 3) at `x` (B, V, 3) under the content's `gate` (B, 1, width)."""
+        h = (self.lift(x.flatten(0, 1)).relu_().view(*x.shape[:2], -1) * gate).flatten(0, 1)
+        for layer in self.hidden:
+            h = h + layer(h).relu_()
+        return self.out(h).float().tanh().view_as(x)
+
+    def _step(self, x: Tensor, gate: Tensor) -> Tensor:
+        dt = _DURATION / self.steps
+        k1 = self.velocity(x, gate)
+        k2 = self.velocity(x.add(k1, alpha=dt / 2), gate)
+        k3 = self.velocity(x.add(k2, alpha=dt / 2), gate)
+        k4 = self.velocity(x.add(k3, alpha=dt), gate)
+        return x.add((k1 + k4).add(k2 + k3, alpha=2), alpha=dt / 6)
+
+
+class AdaptiveInstanceNorm(nn.Module):
+    """Centres the vertices, scales each axis as the content asks, then scales and shifts it as the style asks."""
+
+    def __init__(self, content: int, width: int) -> None:
+        super().__init__()
+        self.shrink = nn.Sequential(nn.Linear(content, width), nn.ReLU(), nn.Linear(width, 3))
+
+    def forward(self, x: Tensor, content: Tensor, affine: Tensor) -> Tensor:
+        """`x` is (B, V, 3) and `affine` (B, 2, 3)."""
+        scale = (1 - self.shrink(content).float().sigmoid()) * (1 + affine[:, 0])
+        return (x - x.mean(1, keepdim=True)) * scale[:, None] + affine[:, 1, None]
+
+
+class MeshFlow(Decoder):
+    """Meshes come from a sphere subdivided once more than the one that trains."""
+
+    modulation_size = (_BLOCKS + 1) * 2 * 3
+    sphere: Tensor
+    faces: Tensor
+    fine_sphere: Tensor
+    fine_faces: Tensor
+
+    def __init__(self, sizes: DecoderSizes) -> None:
+        super().__init__()
+        self.flows = nn.ModuleList(Flow(sizes.content, sizes.width, sizes.flow_steps) for _ in range(2 * _BLOCKS))
+        self.norms = nn.ModuleList(AdaptiveInstanceNorm(sizes.content, sizes.width // 2) for _ in range(_BLOCKS + 1))
+        for prefix, extra in ("", 0), ("fine_", 1):
+            vertices, faces = templates.sphere(sizes.sphere_subdivisions + extra)
+            self.register_buffer(f"{prefix}sphere", vertices, persistent=False)
+            self.register_buffer(f"{prefix}faces", faces, persistent=False)
+
+    def forward(self, content: Tensor, modulation: Tensor, count: int) -> Tensor:
+        return sample_faces(self._deform(self.sphere, content, modulation), self.faces, count)
+
+    def mesh(self, content: Tensor, modulation: Tensor) -> tuple[Tensor, Tensor]:
+        return self._deform(self.fine_sphere, content, modulation), self.fine_faces
+
+    def _deform(self, sphere: Tensor, content: Tensor, modulation: Tensor) -> Tensor:
+        affines = modulation.float().view(-1, _BLOCKS + 1, 2, 3).unbind(1)
+        x = self.norms[0](sphere[None], content, affines[0])
+        for block in range(_BLOCKS):
+            x = self.flows[2 * block + 1](self.flows[2 * block](x, content), content)
+            x = self.norms[block + 1](x, content, affines[block + 1])
+        return x

@@ -1,0 +1,83 @@
+"""Nearest-neighbour search that never holds an N x M matrix."""
+
+import numba
+import numpy as np
+import torch
+from torch import Tensor
+
+from stylenet3d.ops.common import match_torch_threads
+
+_TILE = 256  # queries whose running minima stay in the L1 cache
+_TREE_FROM = 8192  # reference points at which a k-d tree overtakes brute force
+_CHUNK_PAIRS = 2**26  # distances held at once by the chunked search
+
+
+@torch.no_grad()
+def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
+    """Index (B, N) of the point of `references` (B, M, 3) nearest to each of `queries` (B, N, 3).
+
+    The search runs in float32 on any device.
+    """
+    if (
+        queries.ndim != 3
+        or queries.shape[2] != 3
+        or references.ndim != 3
+        or references.shape[::2] != queries.shape[::2]
+    ):
+        raise ValueError(f"expected (B, N, 3) and (B, M, 3), got {tuple(queries.shape)} and {tuple(references.shape)}")
+    if references.shape[1] == 0:
+        raise ValueError("an empty cloud has no nearest point")
+    queries, references = queries.float(), references.float()
+    if queries.device.type != "cpu":
+        return search_in_chunks(queries, references)
+    if references.shape[1] >= _TREE_FROM:
+        return _search_trees(queries, references)
+    match_torch_threads()
+    return torch.from_numpy(
+        _search_tiles(queries.detach().mT.contiguous().numpy(), references.detach().contiguous().numpy())
+    )
+
+
+def search_in_chunks(queries: Tensor, references: Tensor, pairs: int = _CHUNK_PAIRS) -> Tensor:
+    """The plain PyTorch search that accelerators use, holding about `pairs` distances at a time."""
+    rows = max(1, pairs // max(1, references.shape[0] * references.shape[1]))
+    found = []
+    for chunk in queries.split(rows, dim=1):
+        # Differences, since the matrix-product form loses near neighbours to cancellation.
+        squared = (chunk[:, :, None, 0] - references[:, None, :, 0]).square_()
+        for axis in (1, 2):
+            squared += (chunk[:, :, None, axis] - references[:, None, :, axis]).square_()
+        found.append(squared.argmin(2))
+    return torch.cat(found, dim=1)
+
+
+def _search_trees(queries: Tensor, references: Tensor) -> Tensor:
+    from scipy.spatial import KDTree  # slow to import, and most runs never need it
+
+    pairs = zip(queries.detach().numpy(), references.detach().numpy(), strict=True)
+    found = [KDTree(cloud).query(points, workers=torch.get_num_threads())[1] for points, cloud in pairs]
+    return torch.from_numpy(np.array(found, np.int64).reshape(queries.shape[:2]))
+
+
+@numba.njit(parallel=True, cache=True, fastmath={"contract"})
+def _search_tiles(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """Brute force on `queries` (B, 3, N): the inner loop runs over queries, without branches, so it vectorises."""
+    batch, _, count = queries.shape
+    tiles = (count + _TILE - 1) // _TILE
+    found = np.empty((batch, count), np.int64)
+    for job in numba.prange(batch * tiles):
+        b, start = job // tiles, job % tiles * _TILE
+        size = min(_TILE, count - start)
+        tile = np.zeros((3, _TILE), np.float32)
+        tile[:, :size] = queries[b, :, start : start + size]
+        best, nearest = np.full(_TILE, np.inf, np.float32), np.zeros(_TILE, np.int32)
+        for j in range(references.shape[1]):
+            x, y, z = references[b, j, 0], references[b, j, 1], references[b, j, 2]
+            for i in range(_TILE):
+                dx, dy, dz = tile[0, i] - x, tile[1, i] - y, tile[2, i] - z
+                squared = dx * dx + dy * dy + dz * dz
+                closer = squared < best[i]
+                best[i] = squared if closer else best[i]
+                nearest[i] = np.int32(j) if closer else nearest[i]
+        found[b, start : start + size] = nearest[:size]
+    return found

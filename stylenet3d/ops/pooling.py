@@ -1,0 +1,82 @@
+"""PointNet's widest layer and its max-pool, without the (B, N, C) activation.
+
+Only the winning point of each channel carries gradient, so the winners are found outside autograd and evaluated
+again. Batch statistics follow from the mean and covariance of the layer's narrow input.
+"""
+
+import numba
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from stylenet3d.ops.common import gather_rows, match_torch_threads
+
+_CHUNK_VALUES = {"cpu": 2**21}  # activations held at once: a processor's cache, or else 2**27
+
+
+def pooled_linear(features: Tensor, weight: Tensor, norm: nn.BatchNorm1d | None = None) -> Tensor:
+    """Max over points of `norm(features @ weight.T)`, as (B, C), from features (B, N, K) and weight (C, K).
+
+    `norm` acts as it would on all B * N points, running statistics included. Under autocast only the search for
+    the winners has reduced precision.
+    """
+    # A channel that the norm scales by a negative number is won by its smallest value.
+    winners = _find_winners(features, weight if norm is None else weight * norm.weight.sign()[:, None])
+    with torch.autocast(features.device.type, enabled=False):
+        pooled = (gather_rows(features, winners).to(weight.dtype) * weight).sum(2)
+        if norm is None:
+            return pooled
+        mean, variance = _statistics(features.flatten(0, 1).to(weight.dtype), weight, norm)
+        return (pooled - mean) * (variance + norm.eps).rsqrt() * norm.weight + norm.bias
+
+
+def _statistics(rows: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
+    """The mean and variance (C,) that `norm` would use for `rows @ weight.T`."""
+    assert norm.running_mean is not None and norm.running_var is not None and norm.momentum is not None
+    if not norm.training:
+        return norm.running_mean, norm.running_var
+    count, centre = len(rows), rows.mean(0)
+    # The covariance is stationary in the centre, so detaching it changes no gradient.
+    centred = rows - centre.detach()
+    covariance = centred.T @ centred / count
+    mean, variance = weight @ centre, (weight @ covariance * weight).sum(1).clamp_min(0)
+    with torch.no_grad():
+        norm.running_mean.lerp_(mean, norm.momentum)
+        norm.running_var.lerp_(variance * count / (count - 1), norm.momentum)
+    return mean, variance
+
+
+@torch.no_grad()
+def _find_winners(features: Tensor, weight: Tensor) -> Tensor:
+    """Index (B, C) of the point with the largest response in each channel."""
+    shapes = max(1, _CHUNK_VALUES.get(features.device.type, 2**27) // (features.shape[1] * len(weight)))
+    weight = weight.detach()
+    return torch.cat([_argmax(nn.functional.linear(chunk, weight)) for chunk in features.detach().split(shapes)])
+
+
+def _argmax(responses: Tensor) -> Tensor:
+    """`responses.argmax(1)`, which PyTorch does not vectorise on processors."""
+    if responses.device.type != "cpu" or responses.dtype not in (torch.float32, torch.bfloat16):
+        return responses.argmax(1)
+    match_torch_threads()
+    bits = responses.view(torch.int32 if responses.dtype == torch.float32 else torch.int16)
+    return torch.from_numpy(_argmax_of_bits(bits.numpy(), 32 - 8 * bits.element_size()))
+
+
+@numba.njit(parallel=True, cache=True)
+def _argmax_of_bits(bits: np.ndarray, shift: int) -> np.ndarray:
+    """Floats (B, N, C) are compared as integers, since Numba has no bfloat16; `shift` widens them to 32 bits."""
+    batch, count, channels = bits.shape
+    found = np.empty((batch, channels), np.int64)
+    for b in numba.prange(batch):
+        best, winner = np.full(channels, -(2**31), np.int32), np.zeros(channels, np.int32)
+        for n in range(count):
+            for c in range(channels):
+                word = np.int32(np.int32(bits[b, n, c]) << (shift & 16))
+                # Negative floats order backwards as integers; flipping their magnitude mends that.
+                rank = np.int32(word ^ ((word >> 31) & 0x7FFFFFFF))
+                larger = rank > best[c]
+                best[c] = rank if larger else best[c]
+                winner[c] = np.int32(n) if larger else winner[c]
+        found[b] = winner
+    return found

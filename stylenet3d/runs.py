@@ -1,0 +1,42 @@
+"""The folder of a training run."""
+
+import itertools
+import re
+from pathlib import Path
+
+from stylenet3d.errors import InputError
+
+LAST_CHECKPOINT = "last.ckpt"
+LOGS = Path("lightning_logs")
+
+
+def find_checkpoint(checkpoint_or_run: Path) -> Path:
+    """The file itself, or a run folder's last checkpoint."""
+    path = checkpoint_or_run.expanduser()
+    path = path / LAST_CHECKPOINT if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(f"{path}: no such checkpoint")
+    return path
+
+
+def new_run_folder(name: str) -> Path:
+    """Create `lightning_logs/NAME_N` with the first free N. Creating it is the claim, so parallel runs never meet."""
+    name = re.sub(r"[^\w-]+", "_", name)[:100]
+    for number in itertools.count():
+        try:
+            (folder := LOGS / f"{name}_{number}").mkdir(parents=True)
+        except FileExistsError:
+            continue
+        return folder
+    raise AssertionError
+
+
+def reuse_run_folder(folder: Path, resumed: Path | None) -> Path:
+    """Take the folder that the user named, unless it holds a run other than the one being `resumed`."""
+    last, metrics = folder / LAST_CHECKPOINT, folder / "metrics.csv"
+    if last.exists() and not (resumed and resumed.samefile(last)):
+        raise InputError(f"{folder}: holds an earlier run; name another folder, or resume it with --ckpt_path {last}")
+    folder.mkdir(parents=True, exist_ok=True)
+    if metrics.exists():  # Lightning's CSV logger would delete it
+        metrics.rename(next(p for n in itertools.count() if not (p := folder / f"metrics_{n}.csv").exists()))
+    return folder

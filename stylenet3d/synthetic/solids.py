@@ -1,0 +1,54 @@
+"""The closed solids that generated shapes are built from."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stylenet3d.geometry import Shape
+
+_ANGLES = np.arange(8) * np.pi / 4 + np.pi / 8
+# Cross-sections (K, 2), anticlockwise, from -1 to 1.
+SQUARE = np.array([[1.0, 1], [-1, 1], [-1, -1], [1, -1]])
+ROUND = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1) / np.cos(np.pi / 8)
+PADDED = np.sign(ROUND) * np.abs(ROUND) ** 0.4
+
+X, Y, Z = np.eye(3)
+
+
+def sweep(path: ArrayLike, width: float, thickness: float, section: np.ndarray = SQUARE, side: np.ndarray = X) -> Shape:
+    """A bar along `path` (P, 3): `width` across in the direction `side`, and `thickness` at right angles to both."""
+    points = np.asarray(path, float)
+    steps = _unit(np.diff(points, axis=0))
+    before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
+    along = _unit(before + after)
+    across = _unit(side - along * (along @ side)[:, None])
+    mitre = 1 / np.maximum((along * after).sum(1, keepdims=True), 0.5)  # keeps the thickness round a corner
+    frames = np.stack([across * width, np.cross(along, across) * thickness * mitre], axis=1) / 2  # (P, 2, 3)
+    rings = np.arange(len(points) * len(section)).reshape(len(points), -1)
+    a, b = rings, np.roll(rings, -1, axis=1)
+    walls = np.stack([a[:-1], b[:-1], b[1:], a[:-1], b[1:], a[1:]], axis=-1).reshape(-1, 3)
+    fan = np.array([[0, k, k + 1] for k in range(1, len(section) - 1)])
+    faces = np.concatenate([walls, rings[0][fan[:, ::-1]], rings[-1][fan]])
+    return Shape((points[:, None] + section @ frames).reshape(-1, 3), faces)
+
+
+def both_sides(parts: Iterable[Shape]) -> list[Shape]:
+    """`parts` and their mirror images in X."""
+    return [copy for part in parts for copy in (part, Shape(part.vertices * [-1, 1, 1], _faces(part)[:, ::-1]))]
+
+
+def join(parts: list[Shape]) -> Shape:
+    """One mesh of all `parts`."""
+    starts = np.cumsum([0] + [len(part.vertices) for part in parts[:-1]])
+    faces = [_faces(part) + start for part, start in zip(parts, starts, strict=True)]
+    return Shape(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
+
+
+def _faces(part: Shape) -> np.ndarray:
+    assert part.faces is not None
+    return part.faces
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
