@@ -9,7 +9,7 @@ _FOLDER = Path(__file__).parent
 
 def names() -> list[str]:
     """The file names of all presets and overlays."""
-    return sorted(path.name for path in _FOLDER.glob("*.yaml"))
+    return sorted(path.name for path in _FOLDER.glob("*.yaml") if path.name != "sweep.yaml")
 
 
 def find(name: str) -> Path:

@@ -5,19 +5,23 @@ model:
   init_args:
     decoder: lean
     content_size: 256
-    style_size: 32
+    style_size: 16
     decoder_width: 512
-    parts: 32
+    parts: 48
     mapping_width: 64
     critic_size: 128
     point_width: 64
     point_octaves: 3
-    point_norm: false
+    encoder_norms: pooled
+    critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.002
-    cycle_weight: 0.3
+    adversarial_weight: 0.009
+    cycle_weight: 0.6
     least_change_weight: 0.02
+    unsquared_weight: 0.03
+    content_weight: 0.001  # these two count only under multimodal.yaml
+    style_weight: 0.002
     detach_cycle: true
     critic_on_reconstructions: true
     learning_rate: 2.0e-3
@@ -29,8 +33,8 @@ data:
   init_args:
     batch_size: 16
     points: 1024
-    batches_per_epoch: 250
+    batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 40
+  max_epochs: 16
   max_time: "00:00:14:00"  # on a slower machine the schedule shortens to fit

@@ -1,8 +1,17 @@
 """Data modules. Each gives batches of clouds from two unpaired domains."""
 
-from stylenet3d.datamodules.builtin import BuiltinChairsDataModule
+from stylenet3d.datamodules.builtin import AssortedShapesDataModule, BuiltinChairsDataModule
 from stylenet3d.datamodules.folders import FolderPairDataModule
 from stylenet3d.datamodules.pair import PairDataModule, data_of
 from stylenet3d.datamodules.shapenet import ShapeNetPairDataModule
+from stylenet3d.datamodules.smal import SMALDataModule
 
-__all__ = ["BuiltinChairsDataModule", "FolderPairDataModule", "PairDataModule", "ShapeNetPairDataModule", "data_of"]
+__all__ = [
+    "AssortedShapesDataModule",
+    "BuiltinChairsDataModule",
+    "FolderPairDataModule",
+    "PairDataModule",
+    "SMALDataModule",
+    "ShapeNetPairDataModule",
+    "data_of",
+]

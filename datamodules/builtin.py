@@ -1,5 +1,6 @@
-"""The generated chairs, which need no download."""
+"""Generated shapes, which need no download."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -21,12 +22,10 @@ class BuiltinChairsDataModule(PairDataModule):
 
     def __init__(self, count: int = 1000, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if count < 1:
-            raise InputError(f"data.count is {count}, and must be at least 1")
         self.count = count
 
     @property
-    def name(self) -> str:
+    def data_name(self) -> str:
         return BUILTIN_NAME
 
     @property
@@ -34,17 +33,53 @@ class BuiltinChairsDataModule(PairDataModule):
         return "the built-in generated chairs"
 
     def find_sources(self) -> list[ShapeSource]:
-        return builtin_sources(self.count)
+        return chair_sources(self.count)
 
 
-def builtin_sources(count: int = 1000) -> list[ShapeSource]:
+class AssortedShapesDataModule(PairDataModule):
+    """Generated shapes of many kinds, in the domains `furniture` and `figures`.
+
+    Args:
+        count: Shapes in each domain.
+    """
+
+    def __init__(self, count: int = 3000, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.count = count
+
+    @property
+    def data_name(self) -> str:
+        return "builtin-assorted"
+
+    @property
+    def origin(self) -> str:
+        return "the built-in assorted shapes"
+
+    def find_sources(self) -> list[ShapeSource]:
+        return _sources(synthetic.GROUPS, self.count, lambda group, label: synthetic.assorted(int(label), group))
+
+
+def chair_sources(count: int = 1000) -> list[ShapeSource]:
     """The two domains of generated chairs."""
-    labels = [f"builtin/{number}" for number in range(count)]
+    return _sources(synthetic.DOMAINS, count, _chair, twin=partial(_chair, twin=True))
+
+
+def _chair(domain: str, label: str, twin: bool = False) -> Shape:
+    return synthetic.chair(int(label), arms=(domain == "armchair") != twin, series=domain)
+
+
+def _sources(
+    domains: Sequence[str],
+    count: int,
+    make: Callable[[str, str], Shape],
+    twin: Callable[[str, str], Shape] | None = None,
+) -> list[ShapeSource]:
+    if count < 1:
+        raise InputError(f"data.count is {count}, and must be at least 1")
+    labels = [str(number) for number in range(count)]
     return [
-        ShapeSource(domain, labels, partial(_chair, domain), f"builtin {domain} {synthetic.VERSION}")
-        for domain in synthetic.DOMAINS
+        ShapeSource(
+            name, labels, partial(make, name), f"builtin {name} {synthetic.VERSION}", twin and partial(twin, name)
+        )
+        for name in domains
     ]
-
-
-def _chair(domain: str, label: str) -> Shape:
-    return synthetic.chair(int(label.removeprefix("builtin/")), arms=domain == "armchair", series=domain)

@@ -27,12 +27,14 @@ class ShapeSource:
         labels: A name for each shape, by which the run records its split.
         load: Gives the shape that has a label.
         fingerprint: Changes whenever any of the shapes may have.
+        load_twin: Gives the same shape as it would be in the other domain, where that is known.
     """
 
     domain: str
     labels: Sequence[str]
     load: Callable[[str], Shape]
     fingerprint: str
+    load_twin: Callable[[str], Shape] | None = None
 
 
 def file_source(domain: str, files: Mapping[str, Path], read: Callable[[Path], Shape] = read_shape) -> ShapeSource:

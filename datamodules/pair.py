@@ -48,7 +48,7 @@ class PairDataModule(LightningDataModule, ABC):
             raise InputError(f"data.distortion is {distortion}, and must be from 0 to 0.5, past which shapes fold")
         self.batch_size, self.points, self.batches_per_epoch = batch_size, points, batches_per_epoch
         self.distortion, self.validation_share = distortion, validation_share
-        self.seed, self.cache_dir = seed, cache_dir
+        self.seed, self.cache_dir = seed, cache_dir and Path(cache_dir).expanduser()
 
     @abstractmethod
     def find_sources(self) -> list[ShapeSource]:
@@ -64,7 +64,7 @@ class PairDataModule(LightningDataModule, ABC):
         return tuple(source.domain for source in self.sources)
 
     @property
-    def name(self) -> str:
+    def data_name(self) -> str:
         """What runs and tables call this data."""
         return "-".join(self.domains)
 
@@ -99,7 +99,7 @@ class PairDataModule(LightningDataModule, ABC):
 
     def prepare_data(self) -> None:
         problems = []
-        for domain in range(2):
+        for domain in range(len(self.sources)):
             try:
                 self._clouds(domain)
             except InputError as problem:
@@ -109,7 +109,7 @@ class PairDataModule(LightningDataModule, ABC):
 
     def train_dataloader(self) -> TrainingBatches:
         return TrainingBatches(
-            self._cloud_sets("train"),
+            self.cloud_sets("train"),
             self.batch_size,
             self.points,
             self.batches_per_epoch,
@@ -120,13 +120,14 @@ class PairDataModule(LightningDataModule, ABC):
         )
 
     def val_dataloader(self) -> ValidationBatches | list[ValidationBatches]:
-        held_out = self._cloud_sets("validation")
+        held_out = self.cloud_sets("validation")
         return ValidationBatches(held_out, self.batch_size, self.points, self._share()) if all(held_out) else []
 
     def _clouds(self, domain: int) -> np.ndarray:
         return cached_clouds(self.sources[domain], max(_CACHED_POINTS, self.points), self.cache_dir)
 
-    def _cloud_sets(self, part: str) -> list[CloudSet]:
+    def cloud_sets(self, part: str) -> list[CloudSet]:
+        """Both domains' cached "train" or "validation" clouds."""
         return [CloudSet(self._clouds(domain), self.rows(domain)[part]) for domain in range(2)]
 
     def _share(self) -> slice:

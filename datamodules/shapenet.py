@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from stylenet3d.datamodules.builtin import BUILTIN_NAME, builtin_sources
+from stylenet3d.datamodules.builtin import BUILTIN_NAME, chair_sources
 from stylenet3d.datamodules.cache import ShapeSource, file_source
 from stylenet3d.datamodules.pair import PairDataModule
 from stylenet3d.errors import InputError
@@ -51,8 +51,8 @@ class ShapeNetPairDataModule(PairDataModule):
             raise InputError(f"{self.root}: no such folder, but {'data.root' if root else '$SHAPENET_ROOT'} names it")
 
     @property
-    def name(self) -> str:
-        return BUILTIN_NAME if self.root is None else f"shapenet-{super().name}"
+    def data_name(self) -> str:
+        return BUILTIN_NAME if self.root is None else f"shapenet-{super().data_name}"
 
     @property
     def origin(self) -> str:
@@ -63,7 +63,7 @@ class ShapeNetPairDataModule(PairDataModule):
 
     def find_sources(self) -> list[ShapeSource]:
         if self.root is None:
-            return builtin_sources()
+            return chair_sources()
         taxonomy = json.loads((self.root / "taxonomy.json").read_bytes())
         models = list(csv.DictReader((self.root / "all.csv").read_text("utf-8-sig").splitlines()))
         sources = []

@@ -1,5 +1,6 @@
 """Writing files so that a reader never sees half of one."""
 
+import itertools
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,3 +17,9 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def first_free(path: Path) -> Path:
+    """`path` if nothing is there, and else the first free of `STEM_1.SUFFIX`, `STEM_2.SUFFIX` and so on."""
+    numbered = (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(1))
+    return next(candidate for candidate in itertools.chain([path], numbered) if not candidate.exists())

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from stylenet3d.errors import InputError
+from stylenet3d.files import first_free
 
 LAST_CHECKPOINT = "last.ckpt"
 LOGS = Path("lightning_logs")
@@ -38,5 +39,5 @@ def reuse_run_folder(folder: Path, resumed: Path | None) -> Path:
         raise InputError(f"{folder}: holds an earlier run; name another folder, or resume it with --ckpt_path {last}")
     folder.mkdir(parents=True, exist_ok=True)
     if metrics.exists():  # Lightning's CSV logger would delete it
-        metrics.rename(next(p for n in itertools.count() if not (p := folder / f"metrics_{n}.csv").exists()))
+        metrics.rename(first_free(metrics))
     return folder

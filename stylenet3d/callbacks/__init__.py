@@ -3,5 +3,6 @@
 from stylenet3d.callbacks.pictures import Pictures
 from stylenet3d.callbacks.progress_bar import RunProgressBar
 from stylenet3d.callbacks.records import LastCheckpoint, RunRecord
+from stylenet3d.callbacks.scoring import ValidationScore
 
-__all__ = ["LastCheckpoint", "Pictures", "RunProgressBar", "RunRecord"]
+__all__ = ["LastCheckpoint", "Pictures", "RunProgressBar", "RunRecord", "ValidationScore"]

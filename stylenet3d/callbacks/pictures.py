@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.loggers import WandbLogger
 from pytorch_lightning.utilities import rank_zero_only, rank_zero_warn
 
 from stylenet3d.datamodules import data_of
@@ -13,10 +14,13 @@ from stylenet3d.geometry import Shape
 from stylenet3d.geometry.open3d_import import Open3DMissingError
 from stylenet3d.geometry.render import INPUT_COLOUR, RESULT_COLOUR, render_rows
 from stylenet3d.modules import ShapeTranslator
+from stylenet3d.tracking import log_shapes
 
 
 class Pictures(Callback):
     """Draws content, style and result for both directions into `pictures/step_N.png`, from held-out shapes.
+
+    Under W&B the picture goes there too, with some results as 3D objects.
 
     Args:
         columns: Shapes of each domain.
@@ -41,12 +45,16 @@ class Pictures(Callback):
     def _draw(self, trainer: Trainer, model: LightningModule) -> None:
         assert isinstance(model, ShapeTranslator)
         self.examples = self.examples or [data_of(trainer).examples(domain, self.columns) for domain in range(2)]
-        rows = []
+        rows, made = [], {}
         for source, target in (0, 1), (1, 0):
             contents, styles, name = self.examples[source], self.examples[target], model.domains[target]
             results = [model.transfer(content, name, style) for content, style in zip(contents, styles, strict=True)]
+            made[name] = results
             rows.append((f"content: {model.domains[source]}", contents, INPUT_COLOUR))
             rows += [(f"style: {name}", styles, INPUT_COLOUR), (f"result: {name}", results, RESULT_COLOUR)]
+        dashboards = [logger for logger in trainer.loggers if isinstance(logger, WandbLogger)]
+        for logger in dashboards:
+            log_shapes(logger, {name: shapes[:2] for name, shapes in made.items()}, trainer.global_step)
         try:
             picture = render_rows(rows, size=160)
         except Open3DMissingError as error:
@@ -55,4 +63,6 @@ class Pictures(Callback):
             return
         with replacing(Path(trainer.default_root_dir, "pictures", f"step_{trainer.global_step:06}.png")) as scratch:
             picture.save(scratch)
+        for logger in dashboards:
+            logger.log_image("pictures", [picture], trainer.global_step)
         self.next_time, self.drawn_step = time.monotonic() + self.seconds_between, trainer.global_step

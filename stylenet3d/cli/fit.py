@@ -1,6 +1,7 @@
 """`fit`: LightningCLI, with presets by name and a folder for each run."""
 
 import logging
+import shutil
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,19 +9,26 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
-from pytorch_lightning.loggers import CSVLogger, Logger
+from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
 from pytorch_lightning.utilities import rank_zero_only
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
-from stylenet3d import configs, hardware, runs
-from stylenet3d.callbacks import LastCheckpoint, Pictures, RunProgressBar, RunRecord
+from stylenet3d import configs, hardware, runs, tracking
+from stylenet3d.callbacks import LastCheckpoint, Pictures, RunProgressBar, RunRecord, ValidationScore
+from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
-from stylenet3d.loading import read_checkpoint
 from stylenet3d.modules import ShapeTranslator
 
 _DESCRIPTION = f"""Train a model. Give a preset, then any overlays, then flags; later ones win.
 For example: stylenet3d fit --config folders.yaml --data.a armchairs/ --data.b chairs/.
 Presets and overlays: {", ".join(configs.names())}."""
+
+_NEEDLESS_WARNINGS = (
+    "LightningCLI's args parameter is intended",  # `sys.argv` stays as it is, since DDP starts the other ranks with it
+    "Experiment logs directory .* exists",  # `runs` has moved earlier metrics aside
+    r"(?s).*(LeafSpec|instantiate_classes|only one JsonargparseDeprecationWarning)",  # raised inside Lightning
+)
 
 
 def fit(arguments: Sequence[str]) -> None:
@@ -29,10 +37,10 @@ def fit(arguments: Sequence[str]) -> None:
         raise InputError("fit needs a preset, as in: stylenet3d fit --config quickstart.yaml")
     arguments, config_files = _resolve_configs(arguments)
     hardware.keep_freed_memory()
-    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
-    # LightningCLI warns of arguments from both sources, and DDP needs `sys.argv` to start the other ranks.
-    warnings.filterwarnings("ignore", "LightningCLI's args parameter is intended")
-    warnings.filterwarnings("ignore", ".*LeafSpec")
+    for name in "pytorch_lightning", "lightning_fabric":
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in _NEEDLESS_WARNINGS:
+        warnings.filterwarnings("ignore", message)
     cli = _FitCLI(arguments, config_files[0].stem if config_files else "run")
     cli.trainer.fit(cli.model, cli.datamodule, ckpt_path=cli.resumed, weights_only=True)
 
@@ -52,6 +60,7 @@ class _Parser(LightningArgumentParser):
 
 class _FitCLI(LightningCLI):
     resumed: Path | None = None
+    new_folder: Path | None = None
 
     def __init__(self, arguments: list[str], preset: str) -> None:
         self.preset = preset
@@ -73,11 +82,23 @@ class _FitCLI(LightningCLI):
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
         parser.add_argument("--ckpt_path", type=Path | None, help="A checkpoint or a run's folder to resume from.")
+        parser.add_argument(
+            "--scored_shapes", type=int, default=48, help="Held-out shapes of each domain in val/score; 0 for no score."
+        )
+
+    def before_instantiate_classes(self) -> None:
+        # The saved config must name the same data from any directory.
+        data = self.config["data.init_args"]
+        for name, value in list(data.items()):
+            if isinstance(value, Path):
+                data[name] = value.expanduser().absolute()
 
     def instantiate_classes(self) -> None:
         try:
             super().instantiate_classes()
-        except ValueError as error:
+        except (ValueError, MisconfigurationException) as error:
+            if self.new_folder:
+                shutil.rmtree(self.new_folder)
             # jsonargparse wraps a constructor's error in lines of its own.
             cause: BaseException | None = error
             while cause is not None and not isinstance(cause, InputError):
@@ -96,16 +117,22 @@ class _FitCLI(LightningCLI):
             if options["default_root_dir"]:
                 runs.reuse_run_folder(folder, self.resumed)
             else:
-                folder = runs.new_run_folder(f"{self.preset}-{data.name}")
+                folder = self.new_folder = runs.new_run_folder(f"{self.preset}-{data.data_name}")
 
+        if root := getattr(data, "root", None):  # it may have come from the environment
+            self.config["data.init_args.root"] = root
         if options["precision"] is None:
             options["precision"] = self.config["trainer.precision"] = hardware.fastest_precision(options["accelerator"])
-        callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_none=False)), Pictures()]
+        callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_unset=False)), Pictures()]
+        callbacks += [ValidationScore(self.config["scored_shapes"])] * (self.config["scored_shapes"] > 0)
         callbacks += [LastCheckpoint()] * (options["enable_checkpointing"] is not False)
         callbacks += [RunProgressBar()] * (options["enable_progress_bar"] is not False)
+        loggers = _given(options["logger"], Logger)
+        if isinstance(options["logger"], WandbLogger):
+            loggers = [tracking.start_run(self.config["trainer.logger.init_args"].as_dict(), folder)]
         return super().instantiate_trainer(
             default_root_dir=folder,
-            logger=options["logger"] is not False and [CSVLogger(folder, "", ""), *_given(options["logger"], Logger)],
+            logger=options["logger"] is not False and [CSVLogger(folder, "", ""), *loggers],
             callbacks=[*_given(options["callbacks"], Callback), *callbacks],
         )
 

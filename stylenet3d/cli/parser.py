@@ -4,6 +4,8 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from importlib.metadata import version
 from pathlib import Path
 
+_FORMATS = ("glb", "obj", "ply", "npy")
+
 
 def build_parser() -> ArgumentParser:
     """Each command's options are the arguments of the function of its name, in its `module`."""
@@ -28,10 +30,27 @@ def build_parser() -> ArgumentParser:
     _add_model_options(transfer)
     transfer.add_argument("--to", required=True, metavar="DOMAIN", help="the target domain")
     transfer.add_argument("--style", type=Path, metavar="FILE", help="an example of it (default: a typical style)")
+    transfer.add_argument("--samples", type=int, metavar="N", help="write N variants, under OUT/0/, OUT/1/ and so on")
+    transfer.add_argument("--seed", type=int, default=0, help="chooses the variants (default: 0)")
+    transfer.add_argument(
+        "--noise",
+        type=float,
+        metavar="SIGMA",
+        help="vary the style code by noise (default: draw from the model's prior)",
+    )
 
     reconstruct = add("reconstruct", "translate", "redraw shapes in their own style", f"{files} --domain straight")
     _add_model_options(reconstruct)
     reconstruct.add_argument("--domain", required=True, help="the domain that the shapes belong to")
+
+    example = "--ckpt RUN --content chair.obj --style one.obj other.obj --to armchair --out walk/"
+    _add_walk_options(add("walk", "walk", "pass from one content or style to another", example))
+
+    example = "--ckpt RUN --ckpt OTHER_RUN --test test/armchair test/straight"
+    _add_evaluate_options(add("evaluate", "evaluate", "score checkpoints, or any program's results", example))
+
+    example = "--out tables/ --pairs chairs -- --config my_data.yaml --config cpu.yaml --data.a DIR --data.b DIR"
+    _add_tables_options(add("tables", "tables", "train and score the models of the 3DSNet paper's tables", example))
 
     inspect = add("inspect", "shapes", "say how a file is read", "chair.obj --json")
     inspect.add_argument("file", type=Path, metavar="FILE")
@@ -46,9 +65,63 @@ def build_parser() -> ArgumentParser:
 
 def _add_model_options(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--ckpt", type=Path, required=True, metavar="FILE_OR_RUN", help="a checkpoint, or a run's folder")
+    _add_checkpoint_options(command)
     add("--content", type=Path, required=True, metavar="FILE_OR_DIR", help="a shape, or a folder searched recursively")
     add("--out", type=Path, required=True, metavar="DIR", help="outputs keep their input's relative path and stem")
-    add("--format", choices=["glb", "obj", "ply", "npy"], help="default: the input's if GLB or OBJ, and else PLY")
-    add("--overwrite", action="store_true", help="replace earlier outputs")
+    add("--format", choices=_FORMATS, help="default: the input's if GLB or OBJ, and else PLY")
+
+
+def _add_checkpoint_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--ckpt", type=Path, required=True, metavar="FILE_OR_RUN", help="a checkpoint, or a run's folder")
     add("--device", default="cpu", help="a PyTorch device (default: cpu)")
+    add("--overwrite", action="store_true", help="replace earlier outputs")
+
+
+def _add_walk_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    _add_checkpoint_options(command)
+    add("--content", type=Path, action="extend", nargs="+", required=True, metavar="FILE", help="one shape, or two")
+    add("--style", type=Path, action="extend", nargs="+", default=[], metavar="FILE", help="no example, one, or two")
+    add("--to", "--domain", required=True, metavar="DOMAIN", help="the domain of every step")
+    add("--steps", type=int, default=8, help="shapes, both ends included (default: 8)")
+    add("--out", type=Path, required=True, metavar="DIR", help="gets the meshes, strip.png and walk.gif")
+    add("--format", choices=_FORMATS, default="glb", help="default: glb")
+
+
+def _add_scoring_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--test", type=Path, nargs=2, metavar="DIR", help="each domain's test shapes (default: the held-out ones)")
+    add("--backbone", type=Path, metavar="FILE_OR_RUN", help="for 3D-LPIPS (default: the shipped one)")
+    add("--limit", type=int, metavar="N", help="the most shapes of each domain (default: 100)")
+    add("--samples", type=int, metavar="N", help="variants for diversity; 0 leaves it out (default: 7, or 21 pairs)")
+    add("--device", help="a PyTorch device for the models (default: cpu)")
+
+
+def _add_evaluate_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--ckpt", type=Path, action="append", metavar="FILE_OR_RUN", help="a model to score; may be repeated")
+    _add_scoring_options(command)
+    add("--noise", type=float, metavar="SIGMA", help="noise on style codes, for diversity (default: 0.1)")
+    add("--train", type=Path, nargs=2, metavar="DIR", help="each domain's training shapes (default: the run's)")
+    add("--out", "--json", type=Path, metavar="FILE", help="the JSON file (default: a new evaluation.json)")
+    add("--overwrite", action="store_true", help="replace that file")
+    add = command.add_argument_group("another program's files, paired by relative path and stem").add_argument
+    add("--content", type=Path, metavar="DIR", help="its inputs")
+    add("--results", type=Path, metavar="DIR", help="its outputs, in their inputs' coordinates")
+    add("--styles", "--style", type=Path, metavar="FILE_OR_DIR", help="the style examples that it was given")
+    add("--reconstructions", type=Path, metavar="DIR", help="its reconstructions of the inputs")
+    add("--twins", type=Path, metavar="DIR", help="the right answers")
+
+
+def _add_tables_options(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="gets the runs, their scores and tables.md")
+    add("--pairs", nargs="+", choices=["chairs", "planes", "animals"], default=["chairs"], help="default: chairs")
+    for flag, choices in (
+        ("--decoders", ["atlasnet", "meshflow"]),
+        ("--variants", ["adanorm", "no_cycle", "full", "multimodal"]),
+    ):
+        add(flag, nargs="+", choices=choices, default=choices, help="default: all")
+    _add_scoring_options(command)
+    add("fit_arguments", nargs="*", metavar="-- FIT_ARGUMENT", help="overlays and flags for every run")

@@ -1,15 +1,18 @@
 """A reader for each file format. `reading` checks what they return."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import tinyobjloader
 import trimesh
 
 from stylenet3d.geometry.open3d_import import import_open3d
 from stylenet3d.geometry.shape import Shape
 
 TABLE_SUFFIXES = (".txt", ".csv")
+_BAD_VERTEX = re.compile(r"^[ \t]*v[ \t](?!(?:[ \t]*[-+\d.eE]+(?![^\s#])){3}).*", re.MULTILINE)
 
 
 def points_of_array(array: np.ndarray) -> Shape:
@@ -28,6 +31,21 @@ def _read_scene(path: Path) -> Shape:
         return Shape(*trimesh.util.append_faces([mesh.vertices for mesh in meshes], [mesh.faces for mesh in meshes]))
     clouds = [part.vertices for part in parts if isinstance(part, trimesh.Trimesh | trimesh.PointCloud)]
     return Shape(np.concatenate([np.zeros((0, 3)), *clouds]))
+
+
+def _read_obj(path: Path) -> Shape:
+    """trimesh would fan concave polygons, and so fill their hollows."""
+    reader = tinyobjloader.ObjReader()
+    text = path.read_text("utf-8-sig", errors="replace").replace("\\\n", " ")
+    if unreadable := _BAD_VERTEX.search(text):  # it would take "nan" as 0, and "1,5" as 1
+        raise ValueError(f"a vertex is not three finite numbers: {unreadable[0]}")
+    if not reader.ParseFromString(text, mtl_text=""):
+        raise ValueError(reader.Error())
+    if "invalid vertex index" in reader.Warning():  # it drops such a face and goes on
+        raise ValueError("a face uses a vertex that does not exist")
+    # Its `numpy_` accessors repeat the first value under NumPy 2.
+    corners = [index.vertex_index for part in reader.GetShapes() for index in part.mesh.indices]
+    return Shape(np.reshape(reader.GetAttrib().vertices, (-1, 3)), np.reshape(corners, (-1, 3)) if corners else None)
 
 
 def _read_npy(path: Path) -> Shape:
@@ -53,7 +71,8 @@ def _read_table(path: Path) -> Shape:
 
 
 READERS: dict[str, Callable[[Path], Shape]] = {
-    **dict.fromkeys((".obj", ".off", ".ply", ".stl", ".glb", ".gltf"), _read_scene),
+    ".obj": _read_obj,
+    **dict.fromkeys((".off", ".ply", ".stl", ".glb", ".gltf"), _read_scene),
     **dict.fromkeys((".xyz", ".pts", *TABLE_SUFFIXES), _read_table),
     ".npy": _read_npy,
     ".pcd": _read_pcd,

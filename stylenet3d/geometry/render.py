@@ -1,12 +1,17 @@
 """Shaded pictures of shapes, ray-cast with Open3D, so that no screen or GPU is needed."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from stylenet3d.geometry.open3d_import import import_open3d
-from stylenet3d.geometry.shape import Shape
+
+if TYPE_CHECKING:
+    from stylenet3d.geometry.shape import Shape
 
 Colour = tuple[int, int, int]
 
@@ -24,7 +29,7 @@ _LIGHT = np.array([-0.25, 0.8, 0.55])
 def render(shape: Shape, size: int = 256, colour: Colour = INPUT_COLOUR) -> Image.Image:
     """A view from the front, right and above of a shape that lies in the unit ball, with Y up and facing +Z."""
     o3d = import_open3d()
-    vertices, faces = _as_triangles(shape)
+    vertices, faces = as_triangles(shape)
     scene = o3d.t.geometry.RaycastingScene()
     scene.add_triangles(o3d.core.Tensor(vertices.astype(np.float32)), o3d.core.Tensor(faces.astype(np.uint32)))
     pixels = size * _OVERSAMPLING
@@ -59,7 +64,7 @@ def render_rows(rows: Sequence[tuple[str, Sequence[Shape], Colour]], size: int =
     return picture
 
 
-def _as_triangles(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+def as_triangles(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
     """A mesh as it is, and a cloud as a small octahedron at each point."""
     if shape.faces is not None:
         return shape.vertices, shape.faces

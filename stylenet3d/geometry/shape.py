@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from stylenet3d.errors import InputError
-from stylenet3d.geometry import writing
+from stylenet3d.geometry import viewer, writing
 
 MESH_POINTS = 2500
 
@@ -59,9 +59,9 @@ class Shape:
         centre = (self.vertices.min(0) + self.vertices.max(0)) / 2
         return centre, float(np.linalg.norm(self.vertices - centre, axis=1).max())
 
-    def normalised(self) -> Shape:
-        """This shape moved and scaled so that its bounding ball is the unit ball, where models work."""
-        centre, radius = self.bounding_ball
+    def normalised(self, like: Shape | None = None) -> Shape:
+        """This shape moved and scaled so that its bounding ball, or that of `like`, is the unit ball."""
+        centre, radius = (like or self).bounding_ball
         return Shape((self.vertices - centre) / radius, self.faces)
 
     def placed_like(self, original: Shape) -> Shape:
@@ -69,13 +69,16 @@ class Shape:
         centre, radius = original.bounding_ball
         return Shape(self.vertices * radius + centre, self.faces)
 
-    def sample(self, count: int, seed: int = 0) -> np.ndarray:
-        """Points (count, 3) in random order: by area from a mesh, and from a cloud without repeats while it lasts."""
+    def sample(self, count: int, seed: int = 0, like: Shape | None = None) -> np.ndarray:
+        """Points (count, 3) in random order: by area from a mesh, and from a cloud without repeats while it lasts.
+
+        With `like`, a mesh with the same faces, they lie at the spots where that mesh's own sample does.
+        """
         random = np.random.default_rng(seed)
         if self.faces is None:
             chosen = random.choice(len(self.vertices), min(count, len(self.vertices)), replace=False)
             return self.vertices[np.resize(chosen, count)]
-        areas = self.face_areas.cumsum()
+        areas = (like or self).face_areas.cumsum()
         a, b, c = self.vertices[self.faces[areas.searchsorted(random.random(count) * areas[-1])].T]
         radius, along = random.random((2, count, 1))
         return a + np.sqrt(radius) * (b - a + along * (c - b))
@@ -87,7 +90,8 @@ class Shape:
         writing.write_shape(self, Path(path))
 
     def show(self) -> None:
-        """Open an interactive window."""
-        from stylenet3d.geometry.viewer import show
+        """Show the shape in a view that can be turned: inline in a notebook, and else in a window."""
+        viewer.show(self)
 
-        show(self)
+    def _repr_html_(self) -> str:
+        return viewer.to_html(self)

@@ -1,15 +1,20 @@
 """The loss terms of 3DSNet. Each is a mean over shapes and over both domains."""
 
+import torch
 from torch import Tensor
 
-from stylenet3d.ops import chamfer_distance, nearest_squared_distances
+from stylenet3d.ops import nearest_squared_distances
 
 _CHANGED = 0.01  # the squared distance, in the unit ball, at which a point counts as half changed
 
 
-def chamfer_loss(outputs: Tensor, clouds: Tensor) -> Tensor:
-    """Chamfer distance between clouds (2, B, N, 3): the reconstruction and cycle terms."""
-    return chamfer_distance(outputs.flatten(0, 1), clouds.flatten(0, 1)).mean()
+def chamfer_loss(outputs: Tensor, clouds: Tensor, unsquared_weight: float = 0.0) -> Tensor:
+    """Chamfer distance between clouds (2, B, N, 3): the reconstruction and cycle terms.
+
+    Squared distances hardly pull once a point is near, which blurs thin parts. `unsquared_weight` adds plain ones.
+    """
+    squared = _both_ways(outputs, clouds)
+    return (squared + unsquared_weight * (squared + 1e-6).sqrt()).mean((1, 2)).sum()
 
 
 def least_change_loss(translated: Tensor, clouds: Tensor) -> Tensor:
@@ -17,9 +22,13 @@ def least_change_loss(translated: Tensor, clouds: Tensor) -> Tensor:
 
     It saturates, so changing one part a lot is cheap, and moving everything a little is dear.
     """
-    x, y = translated.flatten(0, 1), clouds.flatten(0, 1)
-    added, removed = ((d / (d + _CHANGED)).mean() for d in map(nearest_squared_distances, (x, y), (y, x)))
-    return added + removed
+    squared = _both_ways(translated, clouds)
+    return (squared / (squared + _CHANGED)).mean((1, 2)).sum()
+
+
+def code_loss(read_back: Tensor, code: Tensor) -> Tensor:
+    """3DSNet-M's content and style terms."""
+    return (read_back.float() - code.float()).abs().mean()
 
 
 def adversarial_loss(fake_scores: Tensor) -> Tensor:
@@ -30,3 +39,9 @@ def adversarial_loss(fake_scores: Tensor) -> Tensor:
 def critic_loss(real_scores: Tensor, fake_scores: Tensor) -> Tensor:
     """The critics' side of the least-squares GAN."""
     return (real_scores - 1).square().mean() + fake_scores.square().mean()
+
+
+def _both_ways(x: Tensor, y: Tensor) -> Tensor:
+    """Squared nearest-neighbour distances (2, 2 * B, N), from `x` to `y` and back, of clouds (2, B, N, 3)."""
+    x, y = x.flatten(0, 1), y.flatten(0, 1)
+    return torch.stack([nearest_squared_distances(x, y), nearest_squared_distances(y, x)])

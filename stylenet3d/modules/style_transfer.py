@@ -1,5 +1,7 @@
 """3DSNet."""
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
@@ -8,19 +10,20 @@ from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
 from stylenet3d.metrics import ChamferDistance
 from stylenet3d.modules import losses
-from stylenet3d.modules.base import ShapeTranslator
+from stylenet3d.modules.coded import CodedTranslator
 from stylenet3d.modules.schedule import rate_factor, schedule_position
 from stylenet3d.networks.critics import Critics
 from stylenet3d.networks.decoders import DECODERS, DecoderSizes
-from stylenet3d.networks.generator import Generated, Generator
+from stylenet3d.networks.generator import Generator
 from stylenet3d.networks.layers import dropout_mlp
-from stylenet3d.networks.pointnet import PointNet
+from stylenet3d.networks.pointnet import Norms, PointNet
+from stylenet3d.ops.ranks import mean_over_ranks
 
 _INFERENCE_POINTS = 2048  # encoders that read fewer see several samples of a shape, and their codes are averaged
 _STYLE_MOMENTUM = 0.02
 
 
-class StyleTransferModule(ShapeTranslator):
+class StyleTransferModule(CodedTranslator):
     """3DSNet: a shape is decoded from one shape's content code and another's style code.
 
     The defaults are the published AtlasNet model. A training batch is (2, B, N, 3): B clouds of each domain.
@@ -33,18 +36,25 @@ class StyleTransferModule(ShapeTranslator):
         parts: AtlasNet's patches, or the lean decoder's boxes.
         sphere_subdivisions: Subdivisions of MeshFlow's icosphere in training; meshes have one more.
         flow_steps: Runge-Kutta steps in each of MeshFlow's six ODEs.
+        flow_order: Their order, which is also how often each evaluates the velocity.
         mapping_width: Width of the mappings from a style code to the decoder's scales and shifts.
         critic_size: Size of the critics' PointNet code; their own layers are half as wide.
         shared_critic: Whether the two critics share one PointNet.
         point_width: Channels of each PointNet's second pointwise layer.
         point_octaves: Octaves of sinusoidal position features that the PointNets read.
-        point_norm: Whether the PointNets' pointwise layers have batch norm.
-        encoder_points: The most points of a cloud that a PointNet reads. Losses use all of them.
+        encoder_norms: `batch` is batch norm on every layer. `pooled` has it after the max-pool alone, which is far
+            quicker, and `layer` has layer norm there.
+        critic_norms: The same for the critics. A generator can blind batch norm with one wild shape in a batch.
+        encoder_points: The most points of a cloud that a PointNet reads. Only the reconstruction loss uses more.
         dropout: Dropout rate in the mappings and the critics.
         reconstruction_weight: Weight of the Chamfer distance from a reconstruction to its input.
         adversarial_weight: Weight of the least-squares GAN loss; 0 leaves the critics out.
         cycle_weight: Weight of the Chamfer distance after translating there and back.
+        multimodal: 3DSNet-M: also translate with styles from a Gaussian prior, and read both codes back.
+        content_weight: Weight of the error in the content code that is read back, if multimodal.
+        style_weight: Weight of the error in the style code that is read back, if multimodal.
         least_change_weight: Weight of the share of points that a translation changes. Not in the paper.
+        unsquared_weight: Weight of plain distances beside the squared ones in both Chamfer terms. Not in the paper.
         detach_cycle: Train only the way back on the cycle loss, so that translations cannot hide clues for it.
         critic_on_reconstructions: Give the critics reconstructions as real samples, so that they judge the style
             and not the decoder's blur.
@@ -65,18 +75,24 @@ class StyleTransferModule(ShapeTranslator):
         parts: int = 25,
         sphere_subdivisions: int = 3,
         flow_steps: int = 2,
+        flow_order: Literal[2, 4] = 4,
         mapping_width: int = 512,
         critic_size: int = 1024,
         shared_critic: bool = True,
         point_width: int = 128,
         point_octaves: int = 0,
-        point_norm: bool = True,
+        encoder_norms: Norms = "batch",
+        critic_norms: Norms = "batch",
         encoder_points: int = 2500,
         dropout: float = 0.3,
         reconstruction_weight: float = 1.0,
         adversarial_weight: float = 0.1,
         cycle_weight: float = 1.0,
+        multimodal: bool = False,
+        content_weight: float = 0.1,
+        style_weight: float = 0.1,
         least_change_weight: float = 0.0,
+        unsquared_weight: float = 0.0,
         detach_cycle: bool = False,
         critic_on_reconstructions: bool = False,
         learning_rate: float = 1e-3,
@@ -90,20 +106,22 @@ class StyleTransferModule(ShapeTranslator):
         if decoder not in DECODERS:
             raise InputError(f"unknown decoder {decoder!r}: choose from {', '.join(DECODERS)}")
 
-        def pointnet(size: int) -> nn.Module:
-            return PointNet(size, point_width, point_octaves, point_norm)
+        def pointnet(size: int, norms: Norms, rectified: bool = True) -> nn.Module:
+            return PointNet(size, point_width, point_octaves, norms, rectified)
 
-        network = DECODERS[decoder](DecoderSizes(content_size, decoder_width, parts, sphere_subdivisions, flow_steps))
+        network = DECODERS[decoder](
+            DecoderSizes(content_size, decoder_width, parts, sphere_subdivisions, flow_steps, flow_order)
+        )
         self.generator = Generator(
-            pointnet(content_size),
-            [pointnet(style_size) for _ in range(2)],
+            pointnet(content_size, encoder_norms),
+            [pointnet(style_size, encoder_norms, rectified=not multimodal) for _ in range(2)],
             [dropout_mlp(style_size, mapping_width, network.modulation_size, dropout) for _ in range(2)],
             network,
             encoder_points,
         )
         self.critics: Critics | None = None
         if adversarial_weight:
-            trunks = [pointnet(critic_size) for _ in range(1 if shared_critic else 2)]
+            trunks = [pointnet(critic_size, critic_norms) for _ in range(1 if shared_critic else 2)]
             self.critics = Critics(trunks, critic_size, critic_size // 2, dropout)
         self.register_buffer("typical_styles", torch.zeros(2, style_size))
         self.validation_errors = nn.ModuleList(ChamferDistance() for _ in range(2))
@@ -117,26 +135,42 @@ class StyleTransferModule(ShapeTranslator):
         ]
 
     def training_step(self, clouds: Tensor, batch_idx: int) -> None:
-        options = self.hparams
-        styles = torch.stack([self.generator.style(x, domain) for domain, x in enumerate(clouds)])
-        self.typical_styles.lerp_(styles.detach().float().mean(1), max(_STYLE_MOMENTUM, 1 / (1 + self.global_step)))
-        made: Generated = self.generator(clouds, styles, options["cycle_weight"] > 0, options["detach_cycle"])
-
-        terms = {"reconstruction": losses.chamfer_loss(made.reconstructed, clouds)}
-        if made.cycled is not None:
-            terms["cycle"] = losses.chamfer_loss(made.cycled, clouds)
-        if options["least_change_weight"]:
-            terms["least_change"] = losses.least_change_loss(made.translated, clouds)
-        if self.critics is not None:
-            real = made.reconstructed.detach() if options["critic_on_reconstructions"] else clouds
-            terms["adversarial"], terms["critic"] = self._contest(self.critics, real, made.translated.flip(0))
-
+        styles = self.generator.styles(clouds)
+        momentum = max(_STYLE_MOMENTUM, 1 / (1 + self.global_step))
+        self.typical_styles.lerp_(mean_over_ranks(styles.detach().float().mean(1)), momentum)
+        terms = self._losses(clouds, styles)
         # Terms are means over the two domains, which the paper adds. Only the critics' own term has no weight.
-        self.manual_backward(2 * sum(options.get(f"{name}_weight", 1.0) * term for name, term in terms.items()))
+        weighted = [self.hparams.get(f"{name}_weight", 1.0) * term for name, term in terms.items()]
+        self.manual_backward(2 * torch.stack(weighted).sum())
         self._step_optimisers()
-        self.log_dict(
-            {f"train/{name}": term for name, term in terms.items()}, on_step=False, on_epoch=True, batch_size=1
-        )
+        named = {f"train/{name}": term for name, term in terms.items()}
+        self.log_dict(named, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
+
+    def _losses(self, clouds: Tensor, styles: Tensor) -> dict[str, Tensor]:
+        """The terms in use, by name, for `clouds` (2, B, N, 3) with `styles` (2, B, S)."""
+        options, batch = self.hparams, clouds.shape[1]
+        translates = any(options[f"{name}_weight"] for name in ("adversarial", "cycle", "least_change"))
+        targets = [styles] * translates + [torch.randn_like(styles)] * options["multimodal"]
+        made = self.generator(clouds, styles, targets)
+
+        terms = {"reconstruction": losses.chamfer_loss(made.reconstructed, clouds, options["unsquared_weight"])}
+        seen, translated = (x[:, :, : options["encoder_points"]] for x in (clouds, made.translated))
+        if options["cycle_weight"]:
+            there = translated[:, :batch]
+            back = self.generator.cycle(there.detach() if options["detach_cycle"] else there, styles)
+            terms["cycle"] = losses.chamfer_loss(back, seen, options["unsquared_weight"])
+        if options["multimodal"]:
+            content, style = self.generator.read_back(translated[:, -batch:])
+            terms["content"], terms["style"] = (
+                losses.code_loss(content, made.content),
+                losses.code_loss(style, targets[-1]),
+            )
+        if options["least_change_weight"]:
+            terms["least_change"] = losses.least_change_loss(translated, seen.repeat(1, len(targets), 1, 1))
+        if self.critics is not None:
+            real = made.reconstructed.detach()[:, :, : seen.shape[2]] if options["critic_on_reconstructions"] else seen
+            terms["adversarial"], terms["critic"] = self._contest(self.critics, real, translated.flip(0))
+        return terms
 
     def _contest(self, critics: Critics, real: Tensor, fake: Tensor) -> tuple[Tensor, Tensor]:
         """The generator's and the critics' loss on clouds (2, B, N, 3). Each has gradients for its own side only.
@@ -144,9 +178,8 @@ class StyleTransferModule(ShapeTranslator):
         The critics' weights do not change between the generator's update and theirs, so one pass serves both. Real
         and fake share that pass, or else batch norm would hide how they differ.
         """
-        real, fake = (x[:, :, : self.hparams["encoder_points"]] for x in (real, fake))
         judged = fake.detach().requires_grad_()
-        real_scores, fake_scores = critics(torch.cat([real, judged], dim=1)).chunk(2, dim=1)
+        real_scores, fake_scores = critics(torch.cat([real, judged], dim=1)).tensor_split([real.shape[1]], dim=1)
         adversarial = losses.adversarial_loss(fake_scores)
         (slope,) = torch.autograd.grad(adversarial, judged, retain_graph=True)
         through_fake = (slope * (fake - fake.detach())).sum()  # zero, with the gradient `slope`
@@ -168,7 +201,9 @@ class StyleTransferModule(ShapeTranslator):
     def validation_step(self, batch: tuple[int, Tensor], batch_idx: int) -> None:
         domain, clouds = batch
         if len(clouds):  # a rank's share of the last batch may be empty
-            modulation = self.generator.mappings[domain](self.generator.style(clouds, domain))
+            modulation = self.generator.mappings[domain](
+                self.generator.style_encoders[domain](clouds[:, : self.generator.encoder_points])
+            )
             reconstructed = self.generator.decoder(self.generator.content(clouds), modulation, clouds.shape[1])
             self.validation_errors[domain](reconstructed, clouds)
 
@@ -178,18 +213,21 @@ class StyleTransferModule(ShapeTranslator):
         for error in errors:
             error.reset()
 
-    def _transfer(self, content: Shape, target: int, style: Shape | None) -> Shape:
-        code = self.generator.content(self._samples(content)).mean(0, keepdim=True)
-        styles = (
-            self.typical_styles[target, None] if style is None else self.generator.style(self._samples(style), target)
-        )
-        vertices, faces = self.generator.decoder.mesh(
-            code, self.generator.mappings[target](styles.mean(0, keepdim=True))
-        )
+    def _encode_content(self, shape: Shape) -> Tensor:
+        return self.generator.content(self._samples(shape)).mean(0)
+
+    def _encode_style(self, shape: Shape | None, domain: int) -> Tensor:
+        if shape is None:
+            return self.typical_styles[domain]
+        return self.generator.style_encoders[domain](self._samples(shape)).mean(0)
+
+    def _decode(self, content: Tensor, style: Tensor, domain: int) -> Shape:
+        vertices, faces = self.generator.decoder.mesh(content[None], self.generator.mappings[domain](style[None]))
         return Shape(vertices[0].cpu().numpy(), faces.cpu().numpy())
 
-    def _reconstruct(self, content: Shape, domain: int) -> Shape:
-        return self._transfer(content, domain, content)
+    @property
+    def has_style_prior(self) -> bool:
+        return self.hparams["multimodal"]
 
     def _samples(self, shape: Shape) -> Tensor:
         """Samples (K, encoder_points, 3) of `shape`. Max-pooled features drift with the count, so it is training's."""

@@ -1,6 +1,6 @@
 """The generator of 3DSNet."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -9,12 +9,19 @@ from stylenet3d.networks.decoders import Decoder
 from stylenet3d.networks.layers import frozen_statistics, per_domain
 
 
-class Generated(NamedTuple):
-    """Clouds (2, B, N, 3), indexed by the domain of their content."""
+@dataclass
+class Generated:
+    """What one training pass makes. Everything is indexed first by the domain of its content.
 
+    Attributes:
+        content: The inputs' content codes (2, B, C).
+        reconstructed: Clouds (2, B, N, 3) in their own style.
+        translated: Clouds (2, K * B, N, 3) in the other domain, for each of K sets of styles.
+    """
+
+    content: Tensor
     reconstructed: Tensor
     translated: Tensor
-    cycled: Tensor | None
 
 
 class Generator(nn.Module):
@@ -48,21 +55,31 @@ class Generator(nn.Module):
         codes = self.content_encoder(clouds[..., : self.encoder_points, :].flatten(0, -3))
         return codes.unflatten(0, clouds.shape[:-2])
 
-    def style(self, clouds: Tensor, domain: int) -> Tensor:
-        """Style codes (B, S) of one domain's clouds (B, N, 3)."""
-        return self.style_encoders[domain](clouds[:, : self.encoder_points])
+    def styles(self, clouds: Tensor) -> Tensor:
+        """Style codes (2, B, S) of both domains' clouds (2, B, N, 3)."""
+        return per_domain(self.style_encoders, clouds[:, :, : self.encoder_points])
 
-    def forward(self, clouds: Tensor, styles: Tensor, cycle: bool, detach_cycle: bool) -> Generated:
-        """Every training output for `clouds` (2, B, N, 3), whose style codes are `styles` (2, B, S)."""
-        count, content, modulation = clouds.shape[2], self.content(clouds), per_domain(self.mappings, styles)
-        both = self._decode(torch.stack([content, content]), torch.stack([modulation, modulation.flip(0)]), count)
-        reconstructed, translated = both.unbind()
-        if not cycle:
-            return Generated(reconstructed, translated, None)
-        # Inference never encodes a generated shape, so the way back stays out of the running statistics.
+    def forward(self, clouds: Tensor, own_styles: Tensor, target_styles: list[Tensor]) -> Generated:
+        """Reconstruct `clouds` (2, B, N, 3), and translate them once for each of `target_styles`.
+
+        All styles are (2, B, S), indexed by their own domain.
+        """
+        batch, count = clouds.shape[1:3]
+        content = self.content(clouds)
+        modulations = per_domain(self.mappings, torch.cat([own_styles, *target_styles], dim=1))
+        modulations = torch.cat([modulations[:, :batch], modulations[:, batch:].flip(0)], dim=1)
+        outputs = self._decode(content.repeat(1, 1 + len(target_styles), 1), modulations, count)
+        return Generated(content, outputs[:, :batch], outputs[:, batch:])
+
+    def cycle(self, translated: Tensor, own_styles: Tensor) -> Tensor:
+        """Translations (2, B, N, 3) taken back to their own domain."""
         with frozen_statistics(self):
-            again = self.content(translated.detach() if detach_cycle else translated)
-            return Generated(reconstructed, translated, self._decode(again, modulation, count))
+            return self._decode(self.content(translated), per_domain(self.mappings, own_styles), translated.shape[2])
+
+    def read_back(self, translated: Tensor) -> tuple[Tensor, Tensor]:
+        """Content codes (2, B, C) of translations (2, B, N, 3), and their styles (2, B, S) by target domain."""
+        with frozen_statistics(self):
+            return self.content(translated), self.styles(translated.flip(0))
 
     def _decode(self, content: Tensor, modulation: Tensor, count: int) -> Tensor:
         """Clouds (..., count, 3) from codes (..., C) and modulations (..., M), in one pass."""

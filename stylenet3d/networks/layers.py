@@ -6,6 +6,24 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
+from stylenet3d.ops.ranks import mean_over_ranks, rank_count, update_running_statistics
+
+
+class BatchNorm(nn.BatchNorm1d):
+    """Batch norm of (B, C) or (B, C, L) over the batch of all ranks. `nn.SyncBatchNorm` runs on GPUs only."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or rank_count() == 1:
+            return super().forward(x)
+        values = x.reshape(*x.shape[:2], -1).float()
+        mean = mean_over_ranks(values.mean((0, 2)))
+        centred = values - mean[:, None]
+        variance = mean_over_ranks(centred.square().mean((0, 2)))
+        update_running_statistics(self, mean, variance, values[:, 0].numel())
+        scale = (variance + self.eps).rsqrt()[:, None]
+        normalised = centred * (scale * self.weight[:, None]) + self.bias[:, None] if self.affine else centred * scale
+        return normalised.to(x.dtype).view_as(x)
+
 
 def dropout_mlp(inputs: int, width: int, outputs: int, dropout: float) -> nn.Sequential:
     """Two blocks of linear, dropout and ReLU, then a linear output: 3DSNet's mappings and critic heads."""
@@ -23,7 +41,10 @@ def per_domain(networks: Iterable[nn.Module], inputs: Tensor) -> Tensor:
 
 @contextmanager
 def frozen_statistics(network: nn.Module) -> Iterator[None]:
-    """Keep the passes inside out of batch norm's running averages. They still use their own batch's statistics."""
+    """Keep the passes inside out of batch norm's running averages. They still use their own batch's statistics.
+
+    It is for passes on generated shapes, which inference never encodes.
+    """
     momenta = {norm: norm.momentum for norm in network.modules() if isinstance(norm, nn.BatchNorm1d | nn.SyncBatchNorm)}
     for norm in momenta:
         norm.momentum = 0.0

@@ -4,6 +4,9 @@ import numba
 import torch
 from torch import Tensor
 
+# OpenMP's threads are the ones that torch already keeps busy; a pool of TBB's would compete with them.
+numba.config.THREADING_LAYER_PRIORITY = ["omp", "tbb", "workqueue"]
+
 
 def gather_rows(table: Tensor, index: Tensor) -> Tensor:
     """Rows `index` (B, M) of each `table` (B, N, C), as (B, M, C)."""

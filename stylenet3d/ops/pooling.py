@@ -4,45 +4,54 @@ Only the winning point of each channel carries gradient, so the winners are foun
 again. Batch statistics follow from the mean and covariance of the layer's narrow input.
 """
 
+from collections.abc import Callable
+
 import numba
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from stylenet3d.ops.common import gather_rows, match_torch_threads
+from stylenet3d.ops.ranks import mean_over_ranks, update_running_statistics
 
 _CHUNK_VALUES = {"cpu": 2**21}  # activations held at once: a processor's cache, or else 2**27
 
 
-def pooled_linear(features: Tensor, weight: Tensor, norm: nn.BatchNorm1d | None = None) -> Tensor:
+def pooled_linear(features: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> Tensor:
     """Max over points of `norm(features @ weight.T)`, as (B, C), from features (B, N, K) and weight (C, K).
 
     `norm` acts as it would on all B * N points, running statistics included. Under autocast only the search for
     the winners has reduced precision.
     """
     # A channel that the norm scales by a negative number is won by its smallest value.
-    winners = _find_winners(features, weight if norm is None else weight * norm.weight.sign()[:, None])
+    winners = _find_winners(features, weight * norm.weight.sign()[:, None])
     with torch.autocast(features.device.type, enabled=False):
         pooled = (gather_rows(features, winners).to(weight.dtype) * weight).sum(2)
-        if norm is None:
-            return pooled
         mean, variance = _statistics(features.flatten(0, 1).to(weight.dtype), weight, norm)
         return (pooled - mean) * (variance + norm.eps).rsqrt() * norm.weight + norm.bias
 
 
+def pooled_pointwise(points: Tensor, network: Callable[[Tensor], Tensor], weight: Tensor) -> Tensor:
+    """Max over points of `network(points) @ weight.T`, as (B, C), from points (B, N, 3) and weight (C, K).
+
+    `network` must treat each point on its own, as batch norm does not. Then it too needs gradients at the winners only.
+    """
+    with torch.no_grad():
+        winners = _find_winners(network(points), weight)
+    return (network(gather_rows(points, winners)) * weight).sum(2)
+
+
 def _statistics(rows: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
     """The mean and variance (C,) that `norm` would use for `rows @ weight.T`."""
-    assert norm.running_mean is not None and norm.running_var is not None and norm.momentum is not None
+    assert norm.running_mean is not None and norm.running_var is not None
     if not norm.training:
         return norm.running_mean, norm.running_var
-    count, centre = len(rows), rows.mean(0)
+    count, centre = len(rows), mean_over_ranks(rows.mean(0))
     # The covariance is stationary in the centre, so detaching it changes no gradient.
     centred = rows - centre.detach()
-    covariance = centred.T @ centred / count
+    covariance = mean_over_ranks(centred.T @ centred / count)
     mean, variance = weight @ centre, (weight @ covariance * weight).sum(1).clamp_min(0)
-    with torch.no_grad():
-        norm.running_mean.lerp_(mean, norm.momentum)
-        norm.running_var.lerp_(variance * count / (count - 1), norm.momentum)
+    update_running_statistics(norm, mean, variance, count)
     return mean, variance
 
 

@@ -1,5 +1,8 @@
 """Generated shapes. They are this project's own, so weights trained on them can be shared freely."""
 
-from stylenet3d.synthetic.chairs import DOMAINS, VERSION, chair
+from stylenet3d.synthetic.assorted import GROUPS, assorted
+from stylenet3d.synthetic.chairs import DOMAINS, chair
 
-__all__ = ["DOMAINS", "VERSION", "chair"]
+VERSION = 1  # raise it when any generated shape changes, so that cached samples are redrawn
+
+__all__ = ["DOMAINS", "GROUPS", "VERSION", "assorted", "chair"]

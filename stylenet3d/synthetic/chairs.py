@@ -10,7 +10,6 @@ from stylenet3d.geometry import Shape
 from stylenet3d.synthetic.solids import PADDED, ROUND, SQUARE, X, Y, Z, both_sides, join, sweep
 
 DOMAINS = ("armchair", "straight")
-VERSION = 1  # raise it when the chairs change, so that cached samples are redrawn
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def _legs(f: _Frame, random: Generator) -> list[Shape]:
 
 def _swivel(f: _Frame, random: Generator) -> list[Shape]:
     reach, hub, spokes = random.uniform(0.24, 0.33), random.uniform(0.05, 0.12), random.choice([0, 4, 5, 5])
-    column = sweep([[0, hub if spokes else 0.01, 0], [0, f.seat_bottom + 0.01, 0]], 0.055, 0.055, ROUND)
+    column = sweep([(hub if spokes else 0.01) * Y, (f.seat_bottom + 0.01) * Y], 0.055, 0.055, ROUND)
     if not spokes:
         return [column, sweep([[0, 0, 0], [0, 0.025, 0]], 1.5 * reach, 1.5 * reach, ROUND)]
     tips = [reach * (np.sin(angle) * X + np.cos(angle) * Z) for angle in np.arange(spokes) * 2 * np.pi / spokes]

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from stylenet3d.networks.decoders import templates
 from stylenet3d.networks.decoders.base import Decoder, DecoderSizes
+from stylenet3d.networks.layers import BatchNorm
 
 _GRID_SIDE = 10
 
@@ -36,7 +37,7 @@ class AtlasNet(Decoder):
         self.modulation_size = 2 * self.patches * sum(self.widths)
         self.lift = PatchLinear(self.patches, 2, sizes.content)
         self.layers = nn.ModuleList(PatchLinear(self.patches, *pair) for pair in pairwise([*self.widths, 3]))
-        self.norms = nn.ModuleList(nn.BatchNorm1d(self.patches * width, affine=False) for width in self.widths)
+        self.norms = nn.ModuleList(BatchNorm(self.patches * width, affine=False) for width in self.widths)
         self.offsets = nn.Parameter(torch.zeros(self.patches, 3))
         grid, faces = templates.square(_GRID_SIDE)
         self.register_buffer("grid", grid.T.expand(self.patches, -1, -1).contiguous(), persistent=False)

@@ -15,6 +15,7 @@ class DecoderSizes:
     parts: int
     sphere_subdivisions: int
     flow_steps: int
+    flow_order: int
 
 
 class Decoder(nn.Module, ABC):

@@ -13,6 +13,8 @@ from stylenet3d.networks.decoders.base import Decoder, DecoderSizes
 from stylenet3d.ops import sample_faces
 
 _LAYERS = 2
+_THINNEST = 0.014  # half an extent: unsure of a leg's place, the Chamfer loss would shrink it to a line
+_AREA_POWER = 0.75  # small boxes get more than their share of points, or else they hardly learn
 _BOX_VALUES = 9  # centre, extents and rotation, three each
 
 
@@ -37,16 +39,16 @@ class LeanDecoder(Decoder):
         self.register_buffer("faces", templates.repeat_faces(faces, len(cube), sizes.parts), persistent=False)
 
     def forward(self, content: Tensor, modulation: Tensor, count: int) -> Tensor:
-        return sample_faces(*self.mesh(content, modulation), count)
+        return sample_faces(*self.mesh(content, modulation), count, _AREA_POWER)
 
     def mesh(self, content: Tensor, modulation: Tensor) -> tuple[Tensor, Tensor]:
         h = content
         for layer, affine in zip(self.layers, modulation.chunk(_LAYERS, dim=1), strict=True):
             scale, shift = affine.chunk(2, dim=1)
-            h = F.silu(F.layer_norm(layer(h), (layer.out_features,)) * (1 + scale) + shift)
+            h = F.silu(F.layer_norm(layer(h), scale.shape[1:]) * (1 + scale) + shift)
         with torch.autocast(h.device.type, enabled=False):
             centre, extent, turn = (self.rest + 0.1 * self.out(h.float()).view(len(h), -1, 3, 3)).split(1, dim=2)
-            corners = self.cube * 0.1 * F.softplus(10 * extent - 1)  # (B, parts, 8, 3)
+            corners = self.cube * (_THINNEST + 0.1 * F.softplus(10 * extent - 1.5))  # (B, parts, 8, 3)
             return (centre + _rotate(corners, turn)).flatten(1, 2), self.faces
 
 

@@ -14,13 +14,17 @@ _RECOMPUTE_FROM = 2**23  # values in one hidden activation past which storing th
 
 
 class Flow(nn.Module):
-    """One neural ODE, integrated in `steps` Runge-Kutta steps, so that the work of a training step is bounded."""
+    """One neural ODE, integrated in `steps` Runge-Kutta steps of `order` 2 or 4, so that its work is bounded."""
 
-    def __init__(self, content: int, width: int, steps: int) -> None:
+    def __init__(self, content: int, width: int, steps: int, order: int) -> None:
         super().__init__()
-        self.steps = steps
+        self.steps, self.order = steps, order
         self.lift, self.gate, self.out = nn.Linear(3, width), nn.Linear(content, width), nn.Linear(width, 3)
         self.hidden = nn.ModuleList(nn.Linear(width, width) for _ in range(2))
+        with torch.no_grad():
+            # By default the first layer's creases lie mostly outside the shape, and the flow starts almost linear.
+            self.lift.weight.mul_(8)
+            self.lift.bias.mul_(2)
 
     def forward(self, x: Tensor, content: Tensor) -> Tensor:
         """Vertices (B, V, 3) at the end of the flow."""
@@ -41,6 +45,8 @@ class Flow(nn.Module):
         dt = _DURATION / self.steps
         k1 = self.velocity(x, gate)
         k2 = self.velocity(x.add(k1, alpha=dt / 2), gate)
+        if self.order == 2:
+            return x.add(k2, alpha=dt)
         k3 = self.velocity(x.add(k2, alpha=dt / 2), gate)
         k4 = self.velocity(x.add(k3, alpha=dt), gate)
         return x.add((k1 + k4).add(k2 + k3, alpha=2), alpha=dt / 6)
@@ -52,6 +58,7 @@ class AdaptiveInstanceNorm(nn.Module):
     def __init__(self, content: int, width: int) -> None:
         super().__init__()
         self.shrink = nn.Sequential(nn.Linear(content, width), nn.ReLU(), nn.Linear(width, 3))
+        nn.init.constant_(self.shrink[2].bias, -2)  # four norms then leave a sphere of a shape's size, not of 1/16
 
     def forward(self, x: Tensor, content: Tensor, affine: Tensor) -> Tensor:
         """`x` is (B, V, 3) and `affine` (B, 2, 3)."""
@@ -70,7 +77,9 @@ class MeshFlow(Decoder):
 
     def __init__(self, sizes: DecoderSizes) -> None:
         super().__init__()
-        self.flows = nn.ModuleList(Flow(sizes.content, sizes.width, sizes.flow_steps) for _ in range(2 * _BLOCKS))
+        self.flows = nn.ModuleList(
+            Flow(sizes.content, sizes.width, sizes.flow_steps, sizes.flow_order) for _ in range(2 * _BLOCKS)
+        )
         self.norms = nn.ModuleList(AdaptiveInstanceNorm(sizes.content, sizes.width // 2) for _ in range(_BLOCKS + 1))
         for prefix, extra in ("", 0), ("fine_", 1):
             vertices, faces = templates.sphere(sizes.sphere_subdivisions + extra)

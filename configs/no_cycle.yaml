@@ -1,0 +1,4 @@
+# Overlay: 3DSNet without the cycle loss.
+model:
+  init_args:
+    cycle_weight: 0.0

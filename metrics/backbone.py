@@ -1,0 +1,60 @@
+"""The frozen PointNet behind 3D-LPIPS."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from stylenet3d.checkpoints import read_checkpoint
+from stylenet3d.networks.pointnet import PointNet
+
+SHIPPED = Path(__file__).with_name("backbone.ckpt")
+_PREFIX = "generator.content_encoder."
+_CHUNK = 8  # clouds whose activations are held at once
+
+
+class Backbone:
+    """The content encoder of a trained 3DSNet autoencoder: the shipped one, or any checkpoint's or run's.
+
+    It is not an `nn.Module`, so it never joins its owner's `state_dict` or follows it into training mode.
+
+    Attributes:
+        name: The data that it was trained on and a digest of its weights. Scores compare only under one name.
+    """
+
+    def __init__(self, checkpoint_or_run: str | os.PathLike[str] = SHIPPED) -> None:
+        checkpoint = read_checkpoint(Path(checkpoint_or_run))
+        options = checkpoint["hyper_parameters"]
+        weights = {k.removeprefix(_PREFIX): v for k, v in checkpoint["state_dict"].items() if k.startswith(_PREFIX)}
+        with torch.random.fork_rng(devices=[]):
+            network = PointNet(
+                *(options[key] for key in ("content_size", "point_width", "point_octaves", "encoder_norms"))
+            )
+        network.load_state_dict(weights)
+        self._network = network.eval().requires_grad_(False)
+        digest = hashlib.sha256(b"".join(tensor.numpy().tobytes() for tensor in weights.values()))
+        self.name = f"{checkpoint['stylenet3d']['data_name']}-{digest.hexdigest()[:8]}"
+
+    def describe(self, clouds: Tensor) -> Tensor:
+        """Vectors (..., D) for clouds (..., N, 3). The squared distance between two of them is their 3D-LPIPS."""
+        if clouds.ndim < 3 or clouds.shape[-1] != 3 or clouds.shape[-2] == 0:
+            raise ValueError(f"expected clouds (B, N, 3), got {tuple(clouds.shape)}")
+        with torch.inference_mode(False):  # weights moved during validation must stay usable after it
+            self._network.to(clouds.device)
+        with torch.autocast(clouds.device.type, enabled=False):
+            vectors = torch.cat([self._describe(chunk) for chunk in clouds.flatten(0, -3).float().split(_CHUNK)])
+        return vectors.unflatten(0, clouds.shape[:-2])
+
+    def _describe(self, clouds: Tensor) -> Tensor:
+        layers = self._network.activations(clouds)
+        return torch.cat([F.normalize(layer, dim=2).mean(1) for layer in layers], dim=1) / len(layers) ** 0.5
+
+
+@cache
+def shipped_backbone() -> Backbone:
+    """The backbone that comes with the package, loaded once."""
+    return Backbone()

@@ -1,0 +1,45 @@
+"""Metrics on the distances between two clouds' points."""
+
+from typing import Any
+
+from torch import Tensor
+
+from stylenet3d.metrics.base import MeanOverShapes
+from stylenet3d.ops import chamfer_distance, nearest_squared_distances
+
+
+def f_score(outputs: Tensor, targets: Tensor, threshold: float = 0.05) -> Tensor:
+    """The F-score (B,), from 0 to 1, of clouds (B, N, 3) against their targets (B, M, 3).
+
+    It is the harmonic mean of each cloud's share of points that lie within `threshold` of the other. The threshold is
+    a plain distance, not a squared one, in the clouds' own units. The default suits 2,500 points in the unit ball.
+    """
+    precision, recall = (
+        (nearest_squared_distances(x, y) <= threshold**2).float().mean(1)
+        for x, y in ((outputs, targets), (targets, outputs))
+    )
+    return 2 * precision * recall / (precision + recall).clamp_min(1e-12)
+
+
+class ChamferDistance(MeanOverShapes):
+    """The mean of `chamfer_distance`: squared, averaged over points, with both directions added."""
+
+    higher_is_better = False
+
+    def update(self, outputs: Tensor, targets: Tensor) -> None:
+        """Add clouds (B, N, 3) and their targets (B, M, 3)."""
+        self.add(chamfer_distance(outputs, targets))
+
+
+class FScore(MeanOverShapes):
+    """The mean of `f_score`."""
+
+    higher_is_better = True
+
+    def __init__(self, threshold: float = 0.05, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.threshold = threshold
+
+    def update(self, outputs: Tensor, targets: Tensor) -> None:
+        """Add clouds (B, N, 3) and their targets (B, M, 3)."""
+        self.add(f_score(outputs, targets, self.threshold))

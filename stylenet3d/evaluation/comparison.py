@@ -1,0 +1,143 @@
+"""Whole evaluations: of checkpoints, and of another program's files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import yaml
+
+from stylenet3d import datamodules
+from stylenet3d.errors import InputError
+from stylenet3d.evaluation.judge import Judge
+from stylenet3d.evaluation.report import Report
+from stylenet3d.evaluation.scores import Outputs, measure, measure_diversity, run_model
+from stylenet3d.evaluation.trials import Trial, files_by_name, make_trial, spread, trials_from_data, trials_from_folders
+from stylenet3d.evaluation.trivial import trivial_models
+from stylenet3d.geometry import Shape, read_shape
+from stylenet3d.loading import load
+from stylenet3d.metrics import Backbone, shipped_backbone
+from stylenet3d.runs import find_checkpoint
+
+FolderPair = Sequence[Path]
+
+
+def evaluate_checkpoints(
+    checkpoints: Mapping[str, Path],
+    test: FolderPair | None = None,
+    train: FolderPair | None = None,
+    backbone: Backbone | None = None,
+    limit: int = 100,
+    samples: int = 7,
+    noise: float = 0.1,
+    device: str = "cpu",
+) -> Report:
+    """Score checkpoints or runs, given by the names of their rows, beside the trivial models.
+
+    Args:
+        test: A folder of test shapes for each domain. Without them, the runs' held-out shapes are scored.
+        train: The training folders, for a checkpoint that has left its run's folder.
+        limit: The most shapes of each domain.
+        samples: Variants of each shape for diversity; 0 leaves it out.
+        noise: The spread of the noise on style codes.
+    """
+    if samples < 0 or samples == 1:
+        raise InputError("diversity needs 2 or more samples, or 0 to leave it out")
+    backbone, models = backbone or shipped_backbone(), {name: load(path, device) for name, path in checkpoints.items()}
+    domains, runs = next(iter(models.values())).domains, [find_checkpoint(path).parent for path in checkpoints.values()]
+    for name, model in models.items():
+        if set(model.domains) != set(domains):
+            raise InputError(f"{name}: knows the domains {model.domains}, but the first model knows {domains}")
+    if train and not test:
+        raise InputError("--train needs --test, since nothing says which of those shapes were held out")
+    data = _folder_data(train, domains) if train else _data_of_run(runs[0])
+    if test:
+        trials, scored = trials_from_folders(_in_order(test, domains), domains, limit), " and ".join(map(str, test))
+    else:
+        for run in runs:
+            if _recorded_split(run) != data.split():
+                raise InputError(f"{run}: was not trained on the split that {data.origin} gives now; give --test")
+        trials, scored = trials_from_data(data, limit), f"held-out shapes of {data.data_name}"
+
+    trained_on = " and ".join(sorted({model.data_name for model in models.values()}))
+    settings = {"trained on": trained_on, "shapes": " and ".join(str(len(trial.contents)) for trial in trials)}
+    report, judge = (
+        Report(scored, backbone.name, settings | ({"noise": noise} if samples else {})),
+        Judge(data, backbone),
+    )
+    for name, model in models.items():
+        directions = {}
+        for trial in trials:
+            variety = measure_diversity(model, trial, backbone, samples, noise) if samples else {}
+            directions[trial.direction] = measure(trial, run_model(model, trial), backbone, judge) | variety
+        report.add(name, directions)
+    return _with_trivial_rows(report, trials, backbone, judge)
+
+
+def evaluate_files(
+    content: Path,
+    results: Path,
+    styles: Path | None = None,
+    twins: Path | None = None,
+    reconstructions: Path | None = None,
+    train: FolderPair | None = None,
+    backbone: Backbone | None = None,
+    limit: int = 100,
+) -> Report:
+    """Score any program's results. Files pair up by relative path and stem, and lie in their input's coordinates.
+
+    Args:
+        styles: The style example of each input, for STS, or one file for all.
+        twins: The right answers, for the twin error.
+        reconstructions: Each input redrawn in its own style. Without them, STS takes the inputs themselves.
+        train: The source's and the target's training folders, for `arrived`, `copied` and `score`.
+    """
+    backbone, names = backbone or shipped_backbone(), spread(list(files_by_name(content)), limit)
+
+    def read(folder: Path) -> list[Shape]:
+        files = files_by_name(folder)
+        if missing := [name for name in names if name not in files]:
+            raise InputError(f"{folder}: has no file for {len(missing)} of the inputs, such as {missing[0]}")
+        return [read_shape(files[name]) for name in names]
+
+    def read_in_frame(folder: Path) -> list[Shape]:
+        return [shape.normalised(like=frame) for shape, frame in zip(read(folder), contents, strict=True)]
+
+    contents, examples = read(content), None
+    if styles is not None:
+        examples = [read_shape(styles)] * len(names) if styles.is_file() else read(styles)
+    trial = make_trial("source", "target", contents, examples, read(twins) if twins else None)
+    judge = Judge(_folder_data(train, (trial.source, trial.target)), backbone) if train else None
+    outputs = Outputs(read_in_frame(results), read_in_frame(reconstructions) if reconstructions else None)
+    report = Report(str(content), backbone.name, {"shapes": len(names)})
+    report.add(str(results), {trial.direction: measure(trial, outputs, backbone, judge)})
+    return _with_trivial_rows(report, [trial], backbone, judge)
+
+
+def _with_trivial_rows(report: Report, trials: list[Trial], backbone: Backbone, judge: Judge | None) -> Report:
+    for name, model in trivial_models(trials[0].styles is not None, judge).items():
+        report.add(name, {t.direction: measure(t, run_model(model, t), backbone, judge) for t in trials})
+    return report
+
+
+def _in_order(folders: FolderPair, domains: Sequence[str]) -> FolderPair:
+    """`folders` in the order of `domains`, which their names override."""
+    return folders[::-1] if folders[0].name == domains[1] or folders[1].name == domains[0] else folders
+
+
+def _folder_data(folders: FolderPair, domains: Sequence[str]) -> datamodules.PairDataModule:
+    a, b = _in_order(folders, domains)
+    return datamodules.FolderPairDataModule(a, b, list(domains), validation_share=0)
+
+
+def _data_of_run(run: Path) -> datamodules.PairDataModule:
+    """The run's data module. Only this package's own are built, so a config cannot make anything be imported."""
+    if (path := run / "config.yaml").is_file():
+        spec = yaml.safe_load(path.read_bytes())["data"]
+        package, _, name = spec["class_path"].rpartition(".")
+        if package == datamodules.__name__ and name in datamodules.__all__:
+            return getattr(datamodules, name)(**spec["init_args"])
+    raise InputError(f"{run}: has no config.yaml with a built-in kind of data; give --train DIR DIR and --test DIR DIR")
+
+
+def _recorded_split(run: Path) -> object:
+    return json.loads(path.read_bytes())["domains"] if (path := run / "split.json").is_file() else None

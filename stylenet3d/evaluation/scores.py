@@ -1,0 +1,94 @@
+"""Running a model through a trial, and measuring what it made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from stylenet3d import metrics
+from stylenet3d.evaluation.judge import Judge
+from stylenet3d.evaluation.trials import INPUT_SEED, OUTPUT_SEED, TWIN_SEED, Trial, as_clouds
+from stylenet3d.evaluation.trivial import TrivialModel
+from stylenet3d.geometry import Shape
+from stylenet3d.geometry.shape import MESH_POINTS
+from stylenet3d.modules import ShapeTranslator
+
+Scores = dict[str, float]
+
+
+@dataclass
+class Outputs:
+    """A shape for each of a trial's contents, in that content's normalised coordinates."""
+
+    translated: list[Shape]
+    reconstructed: list[Shape] | None = None
+    cycled: list[Shape] | None = None
+
+
+def run_model(model: ShapeTranslator | TrivialModel, trial: Trial, translate_only: bool = False) -> Outputs:
+    """Translate each content in the style of its example. The way back is in the content's own style."""
+    styles = trial.styles or trial.contents
+    translated = [model.transfer(x, trial.target, style) for x, style in zip(trial.contents, styles, strict=True)]
+    if translate_only:
+        return Outputs(translated)
+    cycled = [model.transfer(y, trial.source, x) for x, y in zip(trial.contents, translated, strict=True)]
+    return Outputs(translated, [model.reconstruct(x, trial.source) for x in trial.contents], cycled)
+
+
+def measure(trial: Trial, outputs: Outputs, backbone: metrics.Backbone, judge: Judge | None) -> Scores:
+    """Every score that the trial and the outputs allow, as means over shapes. docs/metrics.md defines them."""
+    inputs, results = trial.content_clouds, as_clouds(outputs.translated, OUTPUT_SEED)
+    unchanged = as_clouds(trial.contents, OUTPUT_SEED)
+    reconstructed = as_clouds(outputs.reconstructed, OUTPUT_SEED) if outputs.reconstructed else unchanged
+    values = {
+        "kept": metrics.f_score(results, inputs),
+        "chamfer": metrics.chamfer_distance(results, inputs),
+        "lpips": metrics.lpips_3d(results, inputs, backbone),
+    }
+    if outputs.reconstructed:
+        values["reconstruction"] = metrics.chamfer_distance(reconstructed, inputs)
+    if outputs.cycled:
+        values["cycle"] = metrics.chamfer_distance(as_clouds(outputs.cycled, OUTPUT_SEED), inputs)
+    if trial.styles:
+        styles = as_clouds(trial.styles, INPUT_SEED)
+        values |= metrics.style_transfer_score(inputs, styles, reconstructed, results, backbone)._asdict()
+    if trial.twins:
+        twins = as_clouds(trial.twins, TWIN_SEED)
+        values["twin_error"] = (
+            metrics.chamfer_distance(results, twins) / metrics.chamfer_distance(unchanged, twins).mean()
+        )
+    scores = {name: value.mean().item() for name, value in values.items()}
+
+    if judge is not None:
+        scores["arrived"], scores["copied"] = judge.verdicts(results, trial.target)
+        if trial.styles:
+            # Each factor is zero for one of the trivial models.
+            kept_by_example = metrics.f_score(as_clouds(trial.styles, OUTPUT_SEED), inputs).mean().item()
+            arrival = _gain(scores["arrived"], judge.verdicts(unchanged, trial.target)[0])
+            scores["score"] = arrival * _gain(scores["kept"], kept_by_example) * (1 - scores["copied"])
+    return scores
+
+
+def measure_diversity(
+    model: ShapeTranslator, trial: Trial, backbone: metrics.Backbone, samples: int, noise: float
+) -> Scores:
+    """Diversity under noise on the example's style code and, if the model has one, under its prior."""
+
+    def mean_diversity(noise: float | None) -> float:
+        metric = metrics.Diversity(backbone)
+        for seed, content in enumerate(trial.contents):
+            style = trial.styles[seed] if trial.styles and noise is not None else None
+            variants = model.sample(content, trial.target, samples, seed, noise, style)
+            # The same spots of the same faces, so that only the style differs.
+            clouds = [variant.sample(MESH_POINTS, like=variants[0]) for variant in variants]
+            metric.update(torch.from_numpy(np.array([clouds], np.float32)))
+        return metric.compute().item()
+
+    return {"noise_diversity": mean_diversity(noise)} | (
+        {"diversity": mean_diversity(None)} if model.has_style_prior else {}
+    )
+
+
+def _gain(value: float, baseline: float) -> float:
+    """How much of the way from `baseline` to 1 `value` has come."""
+    return max(0.0, value - baseline) / max(1 - baseline, 1e-9)

@@ -1,0 +1,117 @@
+"""The shapes on which a model is scored."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from stylenet3d.datamodules import PairDataModule
+from stylenet3d.errors import InputError
+from stylenet3d.geometry import Shape, find_shapes, read_shape
+from stylenet3d.geometry.shape import MESH_POINTS
+from stylenet3d.ops import chamfer_distance
+
+# Each role has a sample of its own, so that a model that returns its input meets sampling noise as any other does.
+INPUT_SEED, OUTPUT_SEED, TWIN_SEED = range(3)
+
+
+def as_clouds(shapes: Iterable[Shape], seed: int) -> Tensor:
+    """Surface samples (B, 2500, 3)."""
+    return torch.from_numpy(np.array([shape.sample(MESH_POINTS, seed) for shape in shapes], np.float32))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One direction of translation.
+
+    Attributes:
+        contents: Normalised shapes of the domain `source`.
+        styles: For each, a normalised shape of `target` that is not its twin.
+        twins: For each, the right answer, in the same coordinates, where it is known.
+    """
+
+    source: str
+    target: str
+    contents: list[Shape]
+    styles: list[Shape] | None = None
+    twins: list[Shape] | None = None
+
+    @property
+    def direction(self) -> str:
+        return f"{self.source} to {self.target}"
+
+    @cached_property
+    def content_clouds(self) -> Tensor:
+        return as_clouds(self.contents, INPUT_SEED)
+
+
+def make_trial(
+    source: str, target: str, contents: list[Shape], styles: list[Shape] | None, twins: list[Shape] | None
+) -> Trial:
+    """A trial from shapes in their own coordinates."""
+    return Trial(
+        source,
+        target,
+        [content.normalised() for content in contents],
+        styles and [style.normalised() for style in styles],
+        twins and [twin.normalised(like=content) for twin, content in zip(twins, contents, strict=True)],
+    )
+
+
+def trials_from_data(data: PairDataModule, limit: int) -> list[Trial]:
+    """Both directions, on at most `limit` of each domain's held-out shapes."""
+    labels = [spread(parts["validation"], limit) for parts in data.split().values()]
+    if not all(labels):
+        raise InputError("the data has no held-out shapes to score: give --test, or train with a validation share")
+    shapes = [[source.load(label) for label in own] for source, own in zip(data.sources, labels, strict=True)]
+    twins = [s.load_twin and list(map(s.load_twin, own)) for s, own in zip(data.sources, labels, strict=True)]
+    return _both_directions(data.domains, shapes, twins)
+
+
+def trials_from_folders(folders: Sequence[Path], domains: Sequence[str], limit: int) -> list[Trial]:
+    """Both directions, on at most `limit` shapes of each folder. Files are twins if both names and shapes pair up."""
+    files = [files_by_name(folder) for folder in folders]
+    shapes = [[read_shape(named[name]) for name in spread(list(named), limit)] for named in files]
+    paired = list(files[0]) == list(files[1]) and _look_like_twins(*shapes)
+    return _both_directions(domains, shapes, shapes[::-1] if paired else [None, None])
+
+
+def files_by_name(folder: Path) -> dict[str, Path]:
+    """A folder's shapes, by relative path without the suffix, in order."""
+    paths = [folder] if folder.is_file() else find_shapes(folder)
+    names = [path.stem if path == folder else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{folder / name}: {count} files have this name, so they cannot be paired by it")
+    return dict(sorted(zip(names, paths, strict=True)))
+
+
+def spread(names: list[str], limit: int) -> list[str]:
+    """At most `limit` of `names`, evenly spaced, since neighbours in a sorted list are often alike."""
+    if limit < 1:
+        raise InputError(f"the limit is {limit}, and must be at least 1")
+    return [names[n * len(names) // min(limit, len(names))] for n in range(min(limit, len(names)))]
+
+
+def _both_directions(
+    domains: Sequence[str], shapes: list[list[Shape]], twins: Sequence[list[Shape] | None]
+) -> list[Trial]:
+    trials = []
+    for a, b in (0, 1), (1, 0):
+        # Examples start halfway along, since a content's own place may hold its twin.
+        styles = [shapes[b][(n + len(shapes[b]) // 2) % len(shapes[b])] for n in range(len(shapes[a]))]
+        trials.append(make_trial(domains[a], domains[b], shapes[a], styles, twins[a]))
+    return trials
+
+
+def _look_like_twins(first: list[Shape], second: list[Shape]) -> bool:
+    """Whether most namesakes are nearer than strangers are. Unpaired folders can have the same numbered names."""
+    x = as_clouds((shape.normalised() for shape in first), INPUT_SEED)
+    y = as_clouds((twin.normalised(like=shape) for shape, twin in zip(first, second, strict=True)), TWIN_SEED)
+    nearer = chamfer_distance(x, y) < chamfer_distance(x, y.roll(len(y) // 2, 0))
+    return len(x) >= 8 and nearer.float().mean().item() >= 0.8

@@ -1,0 +1,82 @@
+"""Training on two CPU processes."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+from pytorch_lightning import Callback
+
+from stylenet3d.networks.layers import BatchNorm
+from stylenet3d.networks.pointnet import PointNet
+
+
+class Witness(Callback):
+    """Saves what its rank saw, drew, wrote and ended with."""
+
+    def __init__(self):
+        self.seen, self.renamed = {}, []
+        sys.addaudithook(lambda event, arguments: event == "os.rename" and self.renamed.append(str(arguments[1])))
+
+    def on_train_batch_start(self, trainer, module, batch, index):
+        self.seen.setdefault("batch", batch)
+        self.seen.setdefault("random", torch.get_rng_state())
+
+    def on_fit_end(self, trainer, module):
+        record = self.seen | {"state": module.state_dict(), "renamed": self.renamed}
+        torch.save(record, f"rank_{trainer.global_rank}_of_{trainer.world_size}.pt")
+
+
+def test_two_ranks_train_one_model(fit_folders):
+    arguments = [
+        "fit",
+        "--config=chairs_atlasnet.yaml",
+        "--config=my_data.yaml",
+        "--config=multimodal.yaml",
+        *fit_folders[3:],
+    ]
+    arguments += ["--trainer.max_epochs=2", f"--trainer.callbacks+={__name__}.Witness", "--data.cache_dir=cache"]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "OMP_NUM_THREADS": "1"}
+    for devices in 2, 1:
+        command = [sys.executable, "-m", "stylenet3d", *arguments, f"--trainer.devices={devices}"]
+        subprocess.run(command, check=True, timeout=300, env=environment)
+    first, second, alone = map(torch.load, ["rank_0_of_2.pt", "rank_1_of_2.pt", "rank_0_of_1.pt"])
+
+    torch.testing.assert_close(first["state"], second["state"], rtol=0, atol=0)
+    assert torch.equal(first["batch"], alone["batch"][:, 0::2]) and torch.equal(
+        second["batch"], alone["batch"][:, 1::2]
+    )
+    assert not torch.equal(first["random"], second["random"])
+    written = [
+        [name for name in rank["renamed"] if name.endswith((".npy", ".png", "t.ckpt"))] for rank in (first, second)
+    ]
+    assert sum(name.endswith(".npy") for name in written[0]) == 2 and written[1] == []
+    two, one = sorted(Path("lightning_logs").iterdir())
+    assert {path.name for path in two.iterdir()} == {path.name for path in one.iterdir()}
+    assert torch.load(two / "last.ckpt")["global_step"] == torch.load(one / "last.ckpt")["global_step"] == 4
+    assert json.loads((two / "split.json").read_text()) == json.loads((one / "split.json").read_text())
+
+
+def normalised_pass(share):
+    """Outputs, gradients and running statistics of networks with batch norm, on a share of one fixed batch."""
+    torch.manual_seed(0)
+    clouds, weights = torch.randn(8, 30, 3)[share], torch.randn(8, 16)[share]
+    network = torch.nn.Sequential(BatchNorm(30, affine=False), PointNet(16, hidden=8))
+    codes = network(clouds)
+    (codes * weights).mean().backward()
+    statistics = [buffer for name, buffer in network.named_buffers() if "running" in name]
+    return codes.detach(), [parameter.grad for parameter in network.parameters()], statistics
+
+
+def check_batch_statistics(rank, whole):
+    codes, gradients, statistics = normalised_pass(slice(rank, None, 2))
+    for gradient in gradients:  # as DDP does
+        torch.distributed.all_reduce(gradient.div_(2))
+    expected = whole[0][rank::2], *whole[1:]
+    torch.testing.assert_close((codes, gradients, statistics), expected, atol=1e-4, rtol=1e-3)
+
+
+def test_two_ranks_compute_what_one_would(on_two_ranks):
+    on_two_ranks(check_batch_statistics, normalised_pass(slice(None)))

@@ -1,0 +1,58 @@
+"""Every preset and overlay, shrunk, for two steps through the command line."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from conftest import TINY
+from shapenet_fixture import write_shapenet
+from smal_fixture import write_smal
+
+import stylenet3d
+from stylenet3d import configs
+
+# (configs, the data that they need, the start of the data's name)
+STACKS = [
+    ("quickstart", None, "builtin-chairs"),
+    ("quickstart my_data multimodal", "folders", "armchair-straight"),
+    ("folders large adanorm", "folders", "armchair-straight"),
+    ("chairs_atlasnet", None, "builtin-chairs"),
+    ("chairs_meshflow cpu no_cycle", "shapenet", "shapenet-armchair-straight"),
+    ("chairs_meshflow my_data cpu multimodal", "folders", "armchair-straight"),
+    ("chairs_atlasnet cpu my_data adanorm", "folders", "armchair-straight"),
+    ("planes_atlasnet", "shapenet", "shapenet-jet-fighter"),
+    ("planes_meshflow", "shapenet", "shapenet-jet-fighter"),
+    ("animals_atlasnet", "smal", "smal-hippos-horses"),
+    ("animals_meshflow", "smal", "smal-hippos-horses"),
+    ("lpips_backbone", "fewer", "builtin-assorted"),
+    ("lpips_backbone shapenet", "shapenet", "shapenet-chair-airplane"),
+]
+
+
+def test_every_config_is_tried():
+    tried = {f"{name}.yaml" for stack, *_ in STACKS for name in stack.split()}
+    assert tried | {"wandb.yaml"} == set(configs.names())  # test_tracking runs that one
+
+
+@pytest.mark.parametrize(("stack", "data", "data_name"), STACKS)
+def test_presets_train_and_restyle(run, chairs, stack, data, data_name):
+    write_shapenet(Path("shapenet"))
+    write_smal(Path("smal"))
+    flags = {
+        None: ["--scored_shapes", 0],
+        "folders": ["--data.a", chairs / "armchair", "--data.b", chairs / "straight"],
+        "shapenet": ["--data.root", "shapenet"],
+        "smal": ["--data.root", "smal", "--data.count", 8],
+        "fewer": ["--data.count", 20],
+    }[data]
+    files = [f"--config={name}.yaml" for name in stack.split()]
+    outcome = run("fit", *files, "--config", TINY, *flags, "--data.batch_size", 2)
+    assert outcome.status == 0 and ("built-in" in outcome.out) == ("builtin" in data_name)
+
+    (folder,) = Path("lightning_logs").iterdir()
+    model = stylenet3d.load(folder)
+    assert data_name in folder.name and model.data_name.startswith(data_name)
+    assert torch.load(folder / "last.ckpt")["global_step"] == 2
+    result = model.transfer(chairs / "straight/0.obj", to=model.domains[0])
+    assert np.isfinite(result.vertices).all() and result.face_areas.sum() > 0
