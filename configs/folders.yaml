@@ -16,7 +16,7 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.009
+    adversarial_weight: 0.007
     cycle_weight: 0.6
     least_change_weight: 0.02
     unsquared_weight: 0.03
@@ -24,6 +24,7 @@ model:
     style_weight: 0.002
     detach_cycle: true
     critic_on_reconstructions: true
+    proportion_slack: 0.35
     learning_rate: 2.0e-3
     critic_learning_rate: 1.0e-3
     betas: [0.8, 0.99]
@@ -36,5 +37,5 @@ data:
     batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 16
+  max_epochs: 20
   max_time: "00:00:14:00"  # on a slower machine the schedule shortens to fit

@@ -1,23 +1,29 @@
+# A lean 3DSNet on the built-in chairs, in under 5 minutes of two cores.
 model:
   class_path: stylenet3d.modules.StyleTransferModule
   init_args:
     decoder: lean
     content_size: 256
-    style_size: 32
+    style_size: 16
     decoder_width: 512
-    parts: 32
+    parts: 40
     mapping_width: 64
     critic_size: 128
     point_width: 64
     point_octaves: 3
-    point_norm: false
+    encoder_norms: pooled
+    critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.002
-    cycle_weight: 0.3
+    adversarial_weight: 0.007
+    cycle_weight: 0.6
     least_change_weight: 0.02
+    unsquared_weight: 0.03
+    content_weight: 0.001  # these two count only under multimodal.yaml
+    style_weight: 0.002
     detach_cycle: true
     critic_on_reconstructions: true
+    proportion_slack: 0.35
     learning_rate: 2.0e-3
     critic_learning_rate: 1.0e-3
     betas: [0.8, 0.99]
@@ -27,8 +33,7 @@ data:
   init_args:
     batch_size: 16
     points: 1024
-    batches_per_epoch: 250
-    distortion: 0.2
+    batches_per_epoch: 400
 trainer:
-  max_epochs: 40
-  max_time: "00:00:14:00"  # on a slower machine the schedule shortens to fit
+  max_epochs: 6
+  max_time: "00:00:04:00"  # on a slower machine the schedule shortens to fit

@@ -37,10 +37,10 @@ def test_lpips_is_zero_on_itself_symmetric_and_blind_to_order():
 
 def test_lpips_hardly_depends_on_the_number_of_points():
     x, y = clouds(range(12)), clouds(range(12, 24))
-    usual = metrics.lpips_3d(x, y).mean()
+    usual = metrics.lpips_3d(x, y).mean().item()
     for points in 1024, 10_000:
         assert metrics.lpips_3d(x, clouds(range(12), points=points, seed=1)).mean() < 0.05 * usual
-        assert metrics.lpips_3d(x, clouds(range(12, 24), points=points)).mean() == pytest.approx(usual, rel=0.1)
+        assert metrics.lpips_3d(x, clouds(range(12, 24), points=points)).mean().item() == pytest.approx(usual, rel=0.1)
 
 
 @pytest.mark.parametrize("distortion", ["jitter", "squash", "shear"])

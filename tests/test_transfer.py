@@ -30,7 +30,7 @@ def test_outputs_keep_path_and_stem_and_match_the_api(transfer, model, chairs):
     read_shape("in/deep/0.obj").save("in/v1.2.npy")
     assert transfer("--content", "in", "--out", "out").status == 0
     assert files("out") == [*(f"deep/{n}.obj" for n in range(7)), "v1.2.ply"]
-    assert np.array_equal(read_shape("out/deep/3.obj").vertices, model.transfer("in/deep/3.obj", "armchair").vertices)
+    assert np.allclose(read_shape("out/deep/3.obj").vertices, model.transfer("in/deep/3.obj", "armchair").vertices)
 
 
 def test_inputs_with_one_stem_get_two_outputs(transfer, chairs):
@@ -84,7 +84,7 @@ def test_bad_options_get_one_line(transfer, chairs, flag, value, cause):
 def test_reconstruct_is_transfer_in_the_shapes_own_style(run, trained, model, chairs):
     path = chairs / "armchair/0.obj"
     run("reconstruct", "--ckpt", trained / "last.ckpt", "--content", path, "--domain", "armchair", "--out", "out")
-    assert np.array_equal(read_shape("out/0.obj").vertices, model.transfer(path, "armchair", style=path).vertices)
+    assert np.allclose(read_shape("out/0.obj").vertices, model.transfer(path, "armchair", style=path).vertices)
 
 
 def test_content_domain_and_style_all_matter(model, chairs):

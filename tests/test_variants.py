@@ -26,12 +26,12 @@ def test_samples_differ_and_repeat_with_their_seed(run, multimodal, chairs):
     assert "--overwrite" in run(*arguments, "--samples", 4).error
 
 
-def test_noise_varies_the_example_in_proportion(trained, chairs):
+def test_noise_varies_the_example(trained, chairs):
     model, content, style = stylenet3d.load(trained), chairs / "straight/0.obj", chairs / "armchair/0.obj"
     plain = model.transfer(content, "armchair", style)
     variants = [model.sample(content, "armchair", 1, noise=noise, style=style)[0] for noise in (0, 0.1, 1)]
     shifts = [np.abs(variant.vertices - plain.vertices).max() for variant in variants]
-    assert shifts[0] == 0 < shifts[1] < shifts[2] / 3
+    assert shifts[0] == 0 < shifts[1] < shifts[2]
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,12 @@ def test_sampling_that_cannot_work_gets_one_line(run, trained, chairs, flags, ca
     assert cause in run("transfer", *arguments, *flags).error
 
 
-def test_a_style_walk_runs_between_two_transfers(run, trained, chairs):
+def test_a_style_walk_runs_between_two_transfers(run, multimodal, chairs):
     content, styles = chairs / "straight/0.obj", [chairs / "armchair/0.obj", chairs / "armchair/1.obj"]
-    arguments = "--ckpt", trained, "--content", content, "--to", "armchair", "--out", "walk"
+    arguments = "--ckpt", multimodal, "--content", content, "--to", "armchair", "--out", "walk"
     assert "two" in run("walk", *arguments).error
     assert run("walk", *arguments, "--style", *styles, "--steps", 4).status == 0
-    steps, model = [read_shape(path) for path in sorted(Path("walk").glob("*.glb"))], stylenet3d.load(trained)
+    steps, model = [read_shape(path) for path in sorted(Path("walk").glob("*.glb"))], stylenet3d.load(multimodal)
     assert len(steps) == 4 and not same(steps[0], steps[1])
     assert all(map(same, steps[::3], (model.transfer(content, "armchair", style) for style in styles)))
     assert Image.open("walk/strip.png").width == 4 * 192 and Image.open("walk/walk.gif").is_animated

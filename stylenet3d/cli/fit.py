@@ -1,6 +1,7 @@
 """`fit`: LightningCLI, with presets by name and a folder for each run."""
 
 import logging
+import re
 import shutil
 import warnings
 from collections.abc import Sequence
@@ -29,6 +30,9 @@ _NEEDLESS_WARNINGS = (
     "Experiment logs directory .* exists",  # `runs` has moved earlier metrics aside
     r"(?s).*(LeafSpec|instantiate_classes|only one JsonargparseDeprecationWarning)",  # raised inside Lightning
 )
+_UNION_NOISE = (
+    r"Does not validate against any of the Union.*?Errors: - | - Expected a <class 'NoneType'>| Given value.*"
+)
 
 
 def fit(arguments: Sequence[str]) -> None:
@@ -54,8 +58,8 @@ def _resolve_configs(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
 
 class _Parser(LightningArgumentParser):
     def error(self, message: str, ex: Exception | None = None) -> Any:
-        """Report the cause alone, without jsonargparse's page of usage."""
-        raise InputError(" ".join(message.split())) from ex
+        """Report the cause alone, without jsonargparse's page of usage or its account of each type that it tried."""
+        raise InputError(re.sub(_UNION_NOISE, "", " ".join(message.split()))) from ex
 
 
 class _FitCLI(LightningCLI):

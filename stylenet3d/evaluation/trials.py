@@ -110,8 +110,9 @@ def _both_directions(
 
 
 def _look_like_twins(first: list[Shape], second: list[Shape]) -> bool:
-    """Whether most namesakes are nearer than strangers are. Unpaired folders can have the same numbered names."""
-    x = as_clouds((shape.normalised() for shape in first), INPUT_SEED)
-    y = as_clouds((twin.normalised(like=shape) for shape, twin in zip(first, second, strict=True)), TWIN_SEED)
-    nearer = chamfer_distance(x, y) < chamfer_distance(x, y.roll(len(y) // 2, 0))
-    return len(x) >= 8 and nearer.float().mean().item() >= 0.8
+    """Whether most namesakes are nearer than any of several strangers. Unpaired folders can have the same names."""
+    if len(first) < 8:
+        return False
+    x, y = (as_clouds((shape.normalised() for shape in shapes), INPUT_SEED) for shapes in (first, second))
+    distances = torch.stack([chamfer_distance(x, y.roll(shift, 0)) for shift in range(8)])
+    return (distances.argmin(0) == 0).float().mean().item() > 0.5

@@ -10,7 +10,8 @@ import numpy as np
 import trimesh
 
 from stylenet3d.geometry.open3d_import import import_open3d
-from stylenet3d.geometry.render import RESULT_COLOUR, as_triangles
+from stylenet3d.geometry.render import as_triangles
+from stylenet3d.geometry.writing import matte_mesh
 
 if TYPE_CHECKING:
     from stylenet3d.geometry.shape import Shape
@@ -30,10 +31,7 @@ def to_html(shape: Shape) -> str:
     """A frame with trimesh's three.js viewer inside it, which loads nothing from the network."""
     from trimesh.viewer.notebook import scene_to_html
 
-    vertices, faces = as_triangles(shape.normalised())
-    mesh = trimesh.Trimesh(vertices, faces, vertex_colors=RESULT_COLOUR, process=False)
-    mesh.unmerge_vertices()  # so that edges stay sharp
-    scene = trimesh.Scene(mesh)
+    scene = trimesh.Scene(matte_mesh(*as_triangles(shape.normalised())))
     scene.set_camera(angles=(-0.4, 0.6, 0), distance=2.6, center=(0, 0, 0))
     return f'<iframe srcdoc="{html.escape(scene_to_html(scene))}" width="420" height="360" style="border:0"></iframe>'
 

@@ -25,11 +25,17 @@ def write_shape(shape: Shape, path: Path) -> None:
         writer(shape, scratch)
 
 
+def matte_mesh(vertices: np.ndarray, faces: np.ndarray) -> trimesh.Trimesh:
+    """A mesh with a plain material. glTF's default is dark metal, and hides the backs of open patches."""
+    material = trimesh.visual.material.PBRMaterial(baseColorFactor=(90, 98, 112), metallicFactor=0.0, doubleSided=True)
+    return trimesh.Trimesh(vertices, faces, visual=trimesh.visual.TextureVisuals(material=material), process=False)
+
+
 def _write_glb(shape: Shape, path: Path) -> None:
     # glTF's vertices are float32, so the offset goes into the node's transform, which is text.
     centre = shape.bounding_ball[0]
     local = shape.vertices - centre
-    geometry = trimesh.PointCloud(local) if shape.faces is None else trimesh.Trimesh(local, shape.faces, process=False)
+    geometry = trimesh.PointCloud(local) if shape.faces is None else matte_mesh(local, shape.faces)
     scene, transform = trimesh.Scene(), np.eye(4)
     transform[:3, 3] = centre
     scene.add_geometry(geometry, transform=transform)

@@ -58,6 +58,8 @@ class StyleTransferModule(CodedTranslator):
         detach_cycle: Train only the way back on the cycle loss, so that translations cannot hide clues for it.
         critic_on_reconstructions: Give the critics reconstructions as real samples, so that they judge the style
             and not the decoder's blur.
+        proportion_slack: Hide differences of width, height and depth up to this share from the critics, so that a
+            translation keeps its input's proportions. Not in the paper.
         learning_rate: Adam's rate for the generator.
         critic_learning_rate: Adam's rate for the critics.
         betas: Adam's decay rates.
@@ -95,6 +97,7 @@ class StyleTransferModule(CodedTranslator):
         unsquared_weight: float = 0.0,
         detach_cycle: bool = False,
         critic_on_reconstructions: bool = False,
+        proportion_slack: float = 0.0,
         learning_rate: float = 1e-3,
         critic_learning_rate: float = 4e-3,
         betas: tuple[float, float] = (0.9, 0.999),
@@ -122,7 +125,7 @@ class StyleTransferModule(CodedTranslator):
         self.critics: Critics | None = None
         if adversarial_weight:
             trunks = [pointnet(critic_size, critic_norms) for _ in range(1 if shared_critic else 2)]
-            self.critics = Critics(trunks, critic_size, critic_size // 2, dropout)
+            self.critics = Critics(trunks, critic_size, critic_size // 2, dropout, proportion_slack)
         self.register_buffer("typical_styles", torch.zeros(2, style_size))
         self.validation_errors = nn.ModuleList(ChamferDistance() for _ in range(2))
 
