@@ -47,11 +47,16 @@ def test_inspect_counts_only_finite_points(run):
     assert facts == {"kind": "cloud", "min": POINTS[0], "max": POINTS[2], "points": 3}
 
 
-@pytest.mark.parametrize("heading", ["", "\ufeff", "x,y,z\n", "3\n", "\n\n"])
+@pytest.mark.parametrize("heading", ["", "\ufeff", "x,y,z\n", "3\n", "\n \n", "Scan of a chair\n# 1 2 3\n"])
 @pytest.mark.parametrize("separator", [" ", "\t", ",", ", ", ";"])
 def test_text_clouds_as_people_save_them(heading, separator):
     Path("é.CSV").write_bytes((heading + "".join(separator.join(map(str, p)) + "\r\n" for p in POINTS)).encode())
     assert read_shape("é.CSV").points.tolist() == POINTS
+
+
+def test_named_columns_are_taken_by_name():
+    Path("named.csv").write_text('"id","Z","Y","X"\n' + "".join(f'"p","{z}","{y}","{x}"\n,,,\n' for x, y, z in POINTS))
+    assert read_shape("named.csv").points.tolist() == POINTS
 
 
 def test_a_concave_polygon_keeps_its_hollow():

@@ -36,7 +36,7 @@ class ValidationScore(Callback):
         scores = trainer.strategy.broadcast(self._measure(trainer, pl_module) if trainer.is_global_zero else {})
         for name, value in scores.items():
             pl_module.log(f"val/{name}", value, prog_bar=name == "score", sync_dist=True)
-        if scores["score"] >= self.best and trainer.checkpoint_callbacks:
+        if trainer.strategy.broadcast(scores["score"] >= self.best) and trainer.checkpoint_callbacks:
             self.best = scores["score"]
             save_checkpoint(trainer, Path(trainer.default_root_dir, "best.ckpt"), weights_only=True)
 

@@ -60,14 +60,21 @@ def _read_pcd(path: Path) -> Shape:
 
 
 def _read_table(path: Path) -> Shape:
-    """A point on each line, after at most one line that is not one: column names, or a PTS file's count."""
-    lines = path.read_text("utf-8-sig").strip().splitlines()
+    """A point on each line, after any headings. Columns named x, y and z are taken, or else the first three."""
+    lines = [line for line in path.read_text("utf-8-sig").splitlines() if line.strip(" \t,;")]
     separator = next((mark for mark in ";\t," if mark in lines[-1].strip()), None)
-    if separator == "," and len(lines[-1].replace(", ", ",").split()) > 1:
+    if separator == "," and re.search(r"\d +-?\d", lines[-1]):
         raise ValueError("it has both commas and spaces between digits; write decimals with points")
-    heading = lines[0].split(separator)
-    has_heading = len(heading) < 3 or (not any(map(str.isdigit, heading[0])) and heading[0].lower() != "nan")
-    return Shape(np.loadtxt(lines[has_heading:], delimiter=separator, usecols=(0, 1, 2), ndmin=2))
+    columns = [0, 1, 2]
+    for start, line in enumerate(lines):
+        cells = [cell.strip(' "').lower() for cell in line.lstrip("/#").split(separator)]
+        if {"x", "y", "z"} <= set(cells):
+            columns = [cells.index(axis) for axis in "xyz"]
+        elif len(cells) > max(columns) and line[0] != "#" and re.match(r"[-+.]*\d", cells[columns[0]]):
+            return Shape(
+                np.loadtxt(lines[start:], comments=None, delimiter=separator, quotechar='"', usecols=columns, ndmin=2)
+            )
+    raise ValueError("no line has three numbers")
 
 
 READERS: dict[str, Callable[[Path], Shape]] = {

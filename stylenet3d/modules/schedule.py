@@ -16,8 +16,10 @@ def schedule_position(trainer: Trainer) -> float:
     So a run that is cut short still ends at a low rate. The clock is ignored at first: start-up is slow, and a run
     that finishes in time must not depend on it.
     """
-    by_clock = (share_of_time(trainer) - _CLOCK_FROM) / (1 - _CLOCK_FROM)
-    return min(1.0, max(share_of_steps(trainer), trainer.strategy.broadcast(by_clock)))
+    position = share_of_steps(trainer)
+    if spent := share_of_time(trainer):  # ranks' clocks differ, and their rates must not
+        position = max(position, (trainer.strategy.broadcast(spent) - _CLOCK_FROM) / (1 - _CLOCK_FROM))
+    return min(1.0, position)
 
 
 def rate_factor(position: float, milestones: Sequence[float] | None) -> float:
