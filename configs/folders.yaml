@@ -16,12 +16,12 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.007
-    cycle_weight: 0.6
-    least_change_weight: 0.02
-    unsquared_weight: 0.03
-    content_weight: 0.001  # these two count only under multimodal.yaml
-    style_weight: 0.002
+    adversarial_weight: 0.002
+    cycle_weight: 0.4
+    least_change_weight: 0.01
+    unsquared_weight: 0.015
+    content_weight: 0.0005  # these two count only under multimodal.yaml
+    style_weight: 0.001
     detach_cycle: true
     critic_on_reconstructions: true
     proportion_slack: 0.35
@@ -37,5 +37,5 @@ data:
     batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 20
+  max_epochs: 14
   max_time: "00:00:14:00"  # on a slower machine the schedule shortens to fit

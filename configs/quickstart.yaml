@@ -15,12 +15,12 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.007
-    cycle_weight: 0.6
-    least_change_weight: 0.02
-    unsquared_weight: 0.03
-    content_weight: 0.001  # these two count only under multimodal.yaml
-    style_weight: 0.002
+    adversarial_weight: 0.003
+    cycle_weight: 0.4
+    least_change_weight: 0.01
+    unsquared_weight: 0.015
+    content_weight: 0.0005  # these two count only under multimodal.yaml
+    style_weight: 0.001
     detach_cycle: true
     critic_on_reconstructions: true
     proportion_slack: 0.35
@@ -33,7 +33,7 @@ data:
   init_args:
     batch_size: 16
     points: 1024
-    batches_per_epoch: 400
+    batches_per_epoch: 500
 trainer:
-  max_epochs: 6
+  max_epochs: 5
   max_time: "00:00:04:00"  # on a slower machine the schedule shortens to fit
