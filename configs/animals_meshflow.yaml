@@ -12,4 +12,3 @@ data:
     validation_share: 0.091  # 200 of each family's 2,200
 trainer:
   max_epochs: 180
-  precision: 32-true

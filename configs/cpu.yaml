@@ -30,4 +30,3 @@ data:
 trainer:
   max_epochs: 10
   max_time: "00:00:28:00"  # on a slower machine the schedule shortens to fit
-  precision: null  # bfloat16 where the processor has it

@@ -16,7 +16,7 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.002
+    adversarial_weight: 0.003
     cycle_weight: 0.4
     least_change_weight: 0.01
     unsquared_weight: 0.015

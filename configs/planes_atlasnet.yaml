@@ -13,4 +13,3 @@ data:
     validation_share: 0.2
 trainer:
   max_epochs: 180
-  precision: 32-true

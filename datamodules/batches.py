@@ -22,11 +22,14 @@ class CloudSet:
         return len(self.rows)
 
     def take(self, members: np.ndarray, points: int, random: np.random.Generator | None = None) -> np.ndarray:
-        """A run (len(members), points, 3) of each member's points: the first, or a random one."""
-        batch = np.empty((len(members), points, 3), np.float32)
+        """A run (len(members), points, 3) of each member's points: the first, or a random one.
+
+        Only a random run, which is for training, has the cache's further values too.
+        """
+        batch = np.empty((len(members), points, 3 if random is None else self.clouds.shape[2]), np.float32)
         for slot, row in enumerate(self.rows[members]):
             start = 0 if random is None else random.integers(self.clouds.shape[1] - points + 1)
-            batch[slot] = self.clouds[row, start : start + points]
+            batch[slot] = self.clouds[row, start : start + points, : batch.shape[2]]
         return batch
 
 
@@ -35,6 +38,7 @@ class TrainingBatches:
     """Unpaired batches (2, B, points, 3). An epoch depends only on the seed and its number.
 
     Each domain is reshuffled and repeated for as long as the epoch lasts. `share` is this rank's part of a batch.
+    A `pinned` batch is copied to a GPU without the host waiting.
     """
 
     domains: Sequence[CloudSet]
@@ -45,6 +49,7 @@ class TrainingBatches:
     seed: int
     epoch: Callable[[], int]
     share: slice
+    pinned: bool = False
 
     def __len__(self) -> int:
         return self.count or math.ceil(max(map(len, self.domains)) / self.batch_size)
@@ -59,8 +64,9 @@ class TrainingBatches:
             members = (order[start : start + self.batch_size] for order in orders)
             clouds = np.stack([d.take(m, self.points, random) for d, m in zip(self.domains, members, strict=True)])
             if self.distortion:
-                clouds = warp(clouds, self.distortion, random)
-            yield torch.from_numpy(np.ascontiguousarray(clouds[:, self.share]))
+                clouds[..., :3] = warp(clouds[..., :3], self.distortion, random)
+            batch = torch.from_numpy(np.ascontiguousarray(clouds[:, self.share]))
+            yield batch.pin_memory() if self.pinned else batch
 
 
 @dataclass(frozen=True)

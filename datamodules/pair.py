@@ -1,6 +1,7 @@
 """What all data modules share: caching, the validation split and batching."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class PairDataModule(LightningDataModule, ABC):
         batches_per_epoch: The length of an epoch; null is one pass over the larger domain.
         distortion: Strength of the random changes of proportion in training. Use 0 if the domains differ in
             proportions alone.
+        pieces: Give each training point a fourth value, the number of its mesh's connected piece. `EditModule` uses it.
         validation_share: The share of each domain that is held out.
         seed: Seed of the split and of the batches.
         cache_dir: Where sampled shapes are kept; null is $STYLENET3D_CACHE, or else the user's cache folder.
@@ -35,6 +37,7 @@ class PairDataModule(LightningDataModule, ABC):
         points: int = 2500,
         batches_per_epoch: int | None = None,
         distortion: float = 0.0,
+        pieces: bool = False,
         validation_share: float = 0.05,
         seed: int = 0,
         cache_dir: Path | None = None,
@@ -47,7 +50,7 @@ class PairDataModule(LightningDataModule, ABC):
         if not 0 <= distortion <= 0.5:
             raise InputError(f"data.distortion is {distortion}, and must be from 0 to 0.5, past which shapes fold")
         self.batch_size, self.points, self.batches_per_epoch = batch_size, points, batches_per_epoch
-        self.distortion, self.validation_share = distortion, validation_share
+        self.distortion, self.pieces, self.validation_share = distortion, pieces, validation_share
         self.seed, self.cache_dir = seed, cache_dir and Path(cache_dir).expanduser()
 
     @abstractmethod
@@ -91,6 +94,11 @@ class PairDataModule(LightningDataModule, ABC):
             for domain, source in enumerate(self.sources)
         }
 
+    def training_shapes(self, domain: int) -> Iterator[Shape]:
+        """A domain's training shapes in their own coordinates, each read when it is asked for."""
+        source = self.sources[domain]
+        return (source.load(source.labels[row]) for row in self.rows(domain)["train"])
+
     def examples(self, domain: int, count: int) -> list[Shape]:
         """`count` normalised shapes of a domain, for pictures: held-out ones first."""
         source, rows = self.sources[domain], self.rows(domain)
@@ -98,14 +106,7 @@ class PairDataModule(LightningDataModule, ABC):
         return [source.load(source.labels[row]).normalised() for row in chosen]
 
     def prepare_data(self) -> None:
-        problems = []
-        for domain in range(len(self.sources)):
-            try:
-                self._clouds(domain)
-            except InputError as problem:
-                problems.append(str(problem))
-        if problems:
-            raise InputError("\n".join(problems))
+        self._clouds(self.sources)
 
     def train_dataloader(self) -> TrainingBatches:
         return TrainingBatches(
@@ -117,18 +118,28 @@ class PairDataModule(LightningDataModule, ABC):
             self.seed,
             epoch=lambda: self.trainer.current_epoch if self.trainer else 0,
             share=self._share(),
+            pinned=self.trainer is not None and self.trainer.strategy.root_device.type == "cuda",
         )
 
     def val_dataloader(self) -> ValidationBatches | list[ValidationBatches]:
         held_out = self.cloud_sets("validation")
         return ValidationBatches(held_out, self.batch_size, self.points, self._share()) if all(held_out) else []
 
-    def _clouds(self, domain: int) -> np.ndarray:
-        return cached_clouds(self.sources[domain], max(_CACHED_POINTS, self.points), self.cache_dir)
+    def _clouds(self, sources: list[ShapeSource]) -> list[np.ndarray]:
+        """Each source's cached clouds. An error lists the unreadable shapes of all."""
+        clouds, problems = [], []
+        for source in sources:
+            try:
+                clouds.append(cached_clouds(source, max(_CACHED_POINTS, self.points), self.cache_dir, self.pieces))
+            except InputError as problem:
+                problems.append(str(problem))
+        if problems:
+            raise InputError("\n".join(problems))
+        return clouds
 
     def cloud_sets(self, part: str) -> list[CloudSet]:
         """Both domains' cached "train" or "validation" clouds."""
-        return [CloudSet(self._clouds(domain), self.rows(domain)[part]) for domain in range(2)]
+        return [CloudSet(clouds, self.rows(domain)[part]) for domain, clouds in enumerate(self._clouds(self.sources))]
 
     def _share(self) -> slice:
         rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)

@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from stylenet3d.errors import InputError
+from stylenet3d.errors import InputError, ShapeWarning
 
 if TYPE_CHECKING:
     from stylenet3d.geometry import Shape, read_shape
     from stylenet3d.loading import load
-    from stylenet3d.modules import StyleTransferModule
+    from stylenet3d.modules import EditModule, StyleTransferModule
 
-__all__ = ["InputError", "Shape", "StyleTransferModule", "load", "read_shape"]
+__all__ = ["EditModule", "InputError", "Shape", "ShapeWarning", "StyleTransferModule", "load", "read_shape"]
 
 # Imported on first use, since PyTorch takes seconds and `--help` and `inspect` do not need it.
-_HOMES = {"Shape": "geometry", "read_shape": "geometry", "load": "loading", "StyleTransferModule": "modules"}
+_HOMES = {"Shape": "geometry", "read_shape": "geometry", "load": "loading"}
+_HOMES |= dict.fromkeys(("EditModule", "StyleTransferModule"), "modules")
 
 
 def __getattr__(name: str) -> Any:

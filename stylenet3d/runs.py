@@ -9,12 +9,14 @@ from stylenet3d.files import first_free
 
 LAST_CHECKPOINT = "last.ckpt"
 LOGS = Path("lightning_logs")
+SHIPPED = {"chairs": Path(__file__).with_name("models") / "chairs.ckpt"}
 
 
 def find_checkpoint(checkpoint_or_run: Path) -> Path:
-    """The file itself, or a run folder's last checkpoint."""
+    """The file itself, a run folder's last checkpoint or, failing both, the shipped model of that name."""
     path = checkpoint_or_run.expanduser()
     path = path / LAST_CHECKPOINT if path.is_dir() else path
+    path = path if path.is_file() else SHIPPED.get(str(checkpoint_or_run), path)
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
     return path

@@ -1,12 +1,24 @@
 """Each fast op against a slow, obvious twin."""
 
 import copy
+import os
+import subprocess
+import sys
 
 import pytest
 import torch
 from torch import nn
 
-from stylenet3d.ops import chamfer_distance, nearest_neighbours, pooled_linear, pooled_pointwise, sample_faces
+from stylenet3d.ops import (
+    chamfer_distance,
+    masked_max,
+    nearest_neighbours,
+    pooled_linear,
+    pooled_pointwise,
+    sample_faces,
+)
+from stylenet3d.ops.linear import linear
+from stylenet3d.ops.moments import mean_and_covariance, moments
 from stylenet3d.ops.neighbours import search_in_chunks
 
 
@@ -92,3 +104,47 @@ def test_face_samples_follow_area_in_any_leading_part():
     assert points[on_large].mean(0).tolist() == pytest.approx([1, 1 / 3, 1], abs=0.02)
     points[:, 0].mean().backward()
     assert vertices.grad[0, :, 0].tolist() == pytest.approx([1 / 12] * 3 + [1 / 4] * 3, abs=0.01)
+
+
+def assert_twins(fast, naive, inputs, tolerance=1e-4):
+    """Tuples of outputs agree, and so do their gradients."""
+    upstream = [torch.randn_like(output) for output in naive]
+    results = [(outputs, torch.autograd.grad(outputs, inputs, upstream)) for outputs in (tuple(fast), tuple(naive))]
+    torch.testing.assert_close(*results, atol=tolerance, rtol=tolerance)
+
+
+def test_a_large_product_matches_linear():
+    inputs = [torch.randn(*size).div(8).requires_grad_() for size in [(2, 600, 256), (256, 256), (256,)]]
+    assert_twins([linear(*inputs)], [nn.functional.linear(*inputs)], inputs)
+
+
+def test_moments_match_their_definitions():
+    x = torch.randn(3, 5000, 6).add(3).requires_grad_()
+    assert_twins(moments(x), (x.mean(1), x.var(1, correction=0)), x)
+    assert_twins(mean_and_covariance(x[0]), (x[0].mean(0), x[0].T.cov(correction=0)), x)
+
+
+def test_masked_max_matches_product_and_max():
+    inputs = torch.rand(3, 50, 7, requires_grad=True), torch.rand(3, 50, requires_grad=True)
+    assert_twins([masked_max(*inputs)], [(inputs[0] * inputs[1][..., None]).amax(1)], inputs)
+
+
+def check_the_cuda_kernel(device):
+    from stylenet3d.ops.neighbours_triton import search_in_tiles
+
+    for batch, n, m in (1, 1, 1), (3, 129, 7), (2, 300, 203):
+        x, y = torch.randn(batch, 3, n, device=device).mT, torch.randn(batch, m, 3, device=device)
+        assert torch.equal(search_in_tiles(x, y), all_squared_distances(x, y).argmin(2))
+    assert search_in_tiles(x * torch.nan, y).max() < m  # an index out of range would end the process
+
+
+def test_the_cuda_kernel_matches_the_full_matrix_in_the_interpreter():
+    pytest.importorskip("triton")
+    environment = os.environ | {"TRITON_INTERPRET": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+    script = f"import {__name__} as tests; tests.check_the_cuda_kernel('cpu')"
+    subprocess.run([sys.executable, "-c", script], check=True, env=environment)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_the_cuda_kernel_matches_the_full_matrix_on_a_gpu():
+    check_the_cuda_kernel("cuda")

@@ -48,7 +48,8 @@ class Pictures(Callback):
         rows, made = [], {}
         for source, target in (0, 1), (1, 0):
             contents, styles, name = self.examples[source], self.examples[target], model.domains[target]
-            results = [model.transfer(content, name, style) for content, style in zip(contents, styles, strict=True)]
+            with model.taking_shapes_as_given():
+                results = [model.transfer(x, name, style) for x, style in zip(contents, styles, strict=True)]
             made[name] = results
             rows.append((f"content: {model.domains[source]}", contents, INPUT_COLOUR))
             rows += [(f"style: {name}", styles, INPUT_COLOUR), (f"result: {name}", results, RESULT_COLOUR)]

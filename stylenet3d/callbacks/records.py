@@ -1,8 +1,12 @@
 """The files from which a run can be used, repeated and resumed."""
 
 import json
+import signal
+import sys
+import threading
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pytorch_lightning import Callback, LightningModule, Trainer
@@ -24,8 +28,10 @@ class RunRecord(Callback):
     def on_fit_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         folder, data = Path(trainer.default_root_dir), data_of(trainer)
         split = data.split()
-        (folder / "config.yaml").write_text(self.config, "utf-8")
-        (folder / "split.json").write_text(json.dumps({"data": data.data_name, "domains": split}, indent=1))
+        record = json.dumps({"data": data.data_name, "domains": split}, indent=1)
+        for name, text in ("config.yaml", self.config), ("split.json", record):
+            with replacing(folder / name) as scratch:
+                scratch.write_text(text, "utf-8")
         for logger in trainer.loggers:
             logger.log_hyperparams({"data": data.data_name, "config": yaml.safe_load(self.config)})
         sizes = (
@@ -35,7 +41,29 @@ class RunRecord(Callback):
 
 
 class LastCheckpoint(Checkpoint):
-    """Replaces `last.ckpt` after each epoch, the last one included, however it was cut short."""
+    """Replaces `last.ckpt` after each epoch, the last one included, and between steps after Ctrl-C or SIGTERM."""
+
+    def __init__(self) -> None:
+        self.received = 0
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        # These replace Lightning's, which do not save, and which it puts back at the end.
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.SIGINT, signal.SIGTERM:
+                signal.signal(number, self._receive)
+
+    def _receive(self, number: int, frame: object) -> None:
+        self.received = number
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C does not wait
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any, **__: Any) -> None:
+        stops = bool(self.received)
+        if trainer.strategy.reduce_boolean_decision(stops, all=False) if trainer.world_size > 1 else stops:
+            save_checkpoint(trainer, path := Path(trainer.default_root_dir, LAST_CHECKPOINT))
+            if trainer.is_global_zero:
+                print(f"\nStopped, and saved {path}", file=sys.stderr)
+            trainer.strategy.barrier()  # a rank that exits first would have the others killed
+            raise SystemExit(128 + (self.received or signal.SIGTERM))
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         save_checkpoint(trainer, Path(trainer.default_root_dir, LAST_CHECKPOINT))

@@ -47,9 +47,9 @@ class ValidationScore(Callback):
             self.judge = Judge(data_of(trainer), shipped_backbone())
             for logger in trainer.loggers:
                 logger.log_hyperparams({"backbone": self.judge.backbone.name})
-        both = [
-            measure(t, run_model(model, t, translate_only=True), self.judge.backbone, self.judge) for t in self.trials
-        ]
+        with model.taking_shapes_as_given():
+            made = [run_model(model, trial, translate_only=True) for trial in self.trials]
+        both = [measure(*pair, self.judge.backbone, self.judge) for pair in zip(self.trials, made, strict=True)]
         return {name: fmean(scores[name] for scores in both) for name in _LOGGED if name in both[0]}
 
     def state_dict(self) -> dict[str, Any]:

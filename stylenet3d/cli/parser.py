@@ -30,6 +30,10 @@ def build_parser() -> ArgumentParser:
     _add_model_options(transfer)
     transfer.add_argument("--to", required=True, metavar="DOMAIN", help="the target domain")
     transfer.add_argument("--style", type=Path, metavar="FILE", help="an example of it (default: a typical style)")
+    transfer.add_argument("--strength", type=float, default=1.0, help="of a deformation, from 0 to 1 (default: 1)")
+    transfer.add_argument(
+        "--report", nargs="?", const=True, type=Path, metavar="FILE", help="also write a web page (OUT/report.html)"
+    )
     transfer.add_argument("--samples", type=int, metavar="N", help="write N variants, under OUT/0/, OUT/1/ and so on")
     transfer.add_argument("--seed", type=int, default=0, help="chooses the variants (default: 0)")
     transfer.add_argument(
@@ -45,6 +49,13 @@ def build_parser() -> ArgumentParser:
 
     example = "--ckpt RUN --content chair.obj --style one.obj other.obj --to armchair --out walk/"
     _add_walk_options(add("walk", "walk", "pass from one content or style to another", example))
+
+    view = add("view", "view", "write a web page that shows shapes and what changed", "chair.glb results/chair.glb")
+    view.add_argument("content", type=Path, metavar="CONTENT", help="a shape, or a folder")
+    view.add_argument("result", type=Path, nargs="?", metavar="RESULT", help="its result, or a folder of them")
+    view.add_argument("--style", type=Path, metavar="FILE", help="a style example to show between them")
+    view.add_argument("--out", type=Path, metavar="FILE", help="the page (default: a new view.html)")
+    view.add_argument("--overwrite", action="store_true", help="replace that file")
 
     example = "--ckpt RUN --ckpt OTHER_RUN --test test/armchair test/straight"
     _add_evaluate_options(add("evaluate", "evaluate", "score checkpoints, or any program's results", example))
@@ -69,11 +80,13 @@ def _add_model_options(command: ArgumentParser) -> None:
     add("--content", type=Path, required=True, metavar="FILE_OR_DIR", help="a shape, or a folder searched recursively")
     add("--out", type=Path, required=True, metavar="DIR", help="outputs keep their input's relative path and stem")
     add("--format", choices=_FORMATS, help="default: the input's if GLB or OBJ, and else PLY")
+    add("--up", metavar="AXIS", help="the contents' upward axis: x, y, z, -x, -y or -z (default: found for each)")
+    add("--front", metavar="AXIS", help="the axis that they face along (default: found for each)")
 
 
 def _add_checkpoint_options(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--ckpt", type=Path, required=True, metavar="FILE_OR_RUN", help="a checkpoint, or a run's folder")
+    add("--ckpt", type=Path, required=True, metavar="FILE_OR_RUN", help="a checkpoint, a run's folder, or chairs")
     add("--device", default="cpu", help="a PyTorch device (default: cpu)")
     add("--overwrite", action="store_true", help="replace earlier outputs")
 

@@ -11,9 +11,10 @@ from stylenet3d.errors import InputError
 from stylenet3d.evaluation.judge import Judge
 from stylenet3d.evaluation.report import Report
 from stylenet3d.evaluation.scores import Outputs, measure, measure_diversity, run_model
-from stylenet3d.evaluation.trials import Trial, files_by_name, make_trial, spread, trials_from_data, trials_from_folders
+from stylenet3d.evaluation.trials import Trial, make_trial, spread, trials_from_data, trials_from_folders
 from stylenet3d.evaluation.trivial import trivial_models
 from stylenet3d.geometry import Shape, read_shape
+from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.loading import load
 from stylenet3d.metrics import Backbone, shipped_backbone
 from stylenet3d.runs import find_checkpoint
@@ -51,7 +52,9 @@ def evaluate_checkpoints(
         raise InputError("--train needs --test, since nothing says which of those shapes were held out")
     data = _folder_data(train, domains) if train else _data_of_run(runs[0])
     if test:
-        trials, scored = trials_from_folders(_in_order(test, domains), domains, limit), " and ".join(map(str, test))
+        turns = [source.turn for source in data.sources]  # test shapes stand as their domain's training shapes do
+        trials = trials_from_folders(_in_order(test, domains), domains, limit, turns)
+        scored = " and ".join(map(str, test))
     else:
         for run in runs:
             if _recorded_split(run) != data.split():
@@ -67,8 +70,9 @@ def evaluate_checkpoints(
     for name, model in models.items():
         directions = {}
         for trial in trials:
-            variety = measure_diversity(model, trial, backbone, samples, noise) if samples else {}
-            directions[trial.direction] = measure(trial, run_model(model, trial), backbone, judge) | variety
+            with model.taking_shapes_as_given():
+                variety = measure_diversity(model, trial, backbone, samples, noise) if samples else {}
+                directions[trial.direction] = measure(trial, run_model(model, trial), backbone, judge) | variety
         report.add(name, directions)
     return _with_trivial_rows(report, trials, backbone, judge)
 

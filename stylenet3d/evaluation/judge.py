@@ -8,6 +8,7 @@ from stylenet3d.datamodules import PairDataModule
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.metrics import Backbone
+from stylenet3d.ops import in_unit_ball
 
 _MOST_SHAPES = 1000  # of each domain
 _RIDGE = 1e-4
@@ -48,9 +49,8 @@ class Judge:
             self.training[index],
             self.members[index][int(torch.cdist(vector, self.vectors[index]).argmin())],
         )
-        return Shape(shapes.clouds[shapes.rows[member]])
+        return Shape(shapes.clouds[shapes.rows[member], :, :3])
 
     def _describe(self, clouds: Tensor) -> Tensor:
         """Vectors of `clouds` put in the unit ball, so that a result's size says nothing of its domain."""
-        centred = clouds - (clouds.amin(1, keepdim=True) + clouds.amax(1, keepdim=True)) / 2
-        return self.backbone.describe(centred / centred.norm(dim=2, keepdim=True).amax(1, keepdim=True))
+        return self.backbone.describe(in_unit_ball(clouds))

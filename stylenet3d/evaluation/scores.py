@@ -73,14 +73,17 @@ def measure_diversity(
     model: ShapeTranslator, trial: Trial, backbone: metrics.Backbone, samples: int, noise: float
 ) -> Scores:
     """Diversity under noise on the example's style code and, if the model has one, under its prior."""
+    if model.deforms:
+        return {}
 
     def mean_diversity(noise: float | None) -> float:
         metric = metrics.Diversity(backbone)
         for seed, content in enumerate(trial.contents):
             style = trial.styles[seed] if trial.styles and noise is not None else None
             variants = model.sample(content, trial.target, samples, seed, noise, style)
-            # The same spots of the same faces, so that only the style differs.
-            clouds = [variant.sample(MESH_POINTS, like=variants[0]) for variant in variants]
+            # The same spots of the same faces, where variants share those, so that only the style differs.
+            is_alike = all(np.array_equal(variant.corners, variants[0].corners) for variant in variants)
+            clouds = [variant.sample(MESH_POINTS, like=variants[0] if is_alike else None) for variant in variants]
             metric.update(torch.from_numpy(np.array([clouds], np.float32)))
         return metric.compute().item()
 

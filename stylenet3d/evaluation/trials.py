@@ -1,6 +1,5 @@
 """The shapes on which a model is scored."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +11,10 @@ from torch import Tensor
 
 from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
-from stylenet3d.geometry import Shape, find_shapes, read_shape
+from stylenet3d.geometry import Shape, read_shape
+from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.geometry.shape import MESH_POINTS
+from stylenet3d.geometry.turns import turned
 from stylenet3d.ops import chamfer_distance
 
 # Each role has a sample of its own, so that a model that returns its input meets sampling noise as any other does.
@@ -73,22 +74,17 @@ def trials_from_data(data: PairDataModule, limit: int) -> list[Trial]:
     return _both_directions(data.domains, shapes, twins)
 
 
-def trials_from_folders(folders: Sequence[Path], domains: Sequence[str], limit: int) -> list[Trial]:
+def trials_from_folders(
+    folders: Sequence[Path], domains: Sequence[str], limit: int, turns: Sequence[int] = (0, 0)
+) -> list[Trial]:
     """Both directions, on at most `limit` shapes of each folder. Files are twins if both names and shapes pair up."""
     files = [files_by_name(folder) for folder in folders]
-    shapes = [[read_shape(named[name]) for name in spread(list(named), limit)] for named in files]
+    shapes = [
+        [turned(read_shape(named[name]), turn) for name in spread(list(named), limit)]
+        for named, turn in zip(files, turns, strict=True)
+    ]
     paired = list(files[0]) == list(files[1]) and _look_like_twins(*shapes)
     return _both_directions(domains, shapes, shapes[::-1] if paired else [None, None])
-
-
-def files_by_name(folder: Path) -> dict[str, Path]:
-    """A folder's shapes, by relative path without the suffix, in order."""
-    paths = [folder] if folder.is_file() else find_shapes(folder)
-    names = [path.stem if path == folder else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{folder / name}: {count} files have this name, so they cannot be paired by it")
-    return dict(sorted(zip(names, paths, strict=True)))
 
 
 def spread(names: list[str], limit: int) -> list[str]:

@@ -1,13 +1,16 @@
 """Finding shapes, and turning files and arrays into shapes that a model can use."""
 
 import os
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stylenet3d.errors import InputError
-from stylenet3d.geometry.formats import READERS, TABLE_SUFFIXES, points_of_array
+from stylenet3d.geometry.formats import READERS, TABLE_SUFFIXES
+from stylenet3d.geometry.formats.arrays import points_of_array
 from stylenet3d.geometry.shape import Shape
 
 ShapeLike = Shape | str | os.PathLike[str] | ArrayLike
@@ -46,7 +49,7 @@ def read_shape(path: str | os.PathLike[str]) -> Shape:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"{path}: cannot be read as {path.suffix[1:].upper()}: {cause}") from error
     try:
-        return _usable(shape)
+        return replace(_usable(shape), file=path)
     except ValueError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -68,10 +71,20 @@ def find_shapes(folder: Path) -> list[Path]:
     return sorted([path for path in found if path.suffix.lower() not in TABLE_SUFFIXES] or found)
 
 
+def files_by_name(folder: Path) -> dict[str, Path]:
+    """A folder's shapes, by relative path without the suffix, in order."""
+    paths = [folder] if folder.is_file() else find_shapes(folder)
+    names = [path.stem if path == folder else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{folder / name}: {count} files have this name, so they cannot be paired by it")
+    return dict(sorted(zip(names, paths, strict=True)))
+
+
 def _usable(shape: Shape) -> Shape:
     finite = np.isfinite(shape.vertices).all(1)
     if shape.faces is None:
-        cloud = shape if finite.all() else Shape(shape.vertices[finite])
+        cloud = shape if finite.all() else shape.take(finite)
         if not len(cloud.vertices):
             raise ValueError("holds no faces and no finite points")
         if cloud.bounding_ball[1] == 0:
@@ -83,7 +96,7 @@ def _usable(shape: Shape) -> Shape:
     used[shape.faces] = True
     if not finite[used].all():
         raise ValueError("a face has a vertex that is not a finite number")
-    mesh = shape if used.all() else Shape(shape.vertices[used], (used.cumsum() - 1)[shape.faces])
+    mesh = shape if used.all() else shape.take(np.arange(len(shape.faces)))
     if not mesh.face_areas.any():
         raise ValueError("its faces have no area")
     return mesh

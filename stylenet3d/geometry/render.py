@@ -1,17 +1,14 @@
 """Shaded pictures of shapes, ray-cast with Open3D, so that no screen or GPU is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from stylenet3d.geometry.formats.references import open_texture
+from stylenet3d.geometry.looks import Looks
 from stylenet3d.geometry.open3d_import import import_open3d
-
-if TYPE_CHECKING:
-    from stylenet3d.geometry.shape import Shape
+from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 
 Colour = tuple[int, int, int]
 
@@ -27,11 +24,14 @@ _LIGHT = np.array([-0.25, 0.8, 0.55])
 
 
 def render(shape: Shape, size: int = 256, colour: Colour = INPUT_COLOUR) -> Image.Image:
-    """A view from the front, right and above of a shape that lies in the unit ball, with Y up and facing +Z."""
+    """A view from the front, right and above of a shape that lies in the unit ball, with Y up and facing +Z.
+
+    Faces with no material or colours of their own get `colour`.
+    """
     o3d = import_open3d()
-    vertices, faces = as_triangles(shape)
+    mesh = as_mesh(shape)
     scene = o3d.t.geometry.RaycastingScene()
-    scene.add_triangles(o3d.core.Tensor(vertices.astype(np.float32)), o3d.core.Tensor(faces.astype(np.uint32)))
+    scene.add_triangles(mesh.vertices.astype(np.float32), mesh.corners.astype(np.uint32))
     pixels = size * _OVERSAMPLING
     # Open3D's `up` is the direction of growing image rows.
     rays = scene.create_rays_pinhole(27.0, [0, 0, 0], _EYE.tolist(), [0, -1, 0], pixels, pixels)
@@ -47,8 +47,27 @@ def render(shape: Shape, size: int = 256, colour: Colour = INPUT_COLOUR) -> Imag
     brightness = 0.35 + 0.35 * facing + 0.4 * lit * np.maximum(normals @ _LIGHT, 0)
 
     image = np.full((pixels, pixels, 3), 255, np.uint8)
-    image[hit] = np.clip(brightness[:, None] * colour, 0, 255)
+    paint = np.array(colour, float)
+    if mesh.looks is not None:
+        paint = _paint(mesh.looks, cast["primitive_ids"].numpy()[hit], cast["primitive_uvs"].numpy()[hit], paint)
+    image[hit] = np.clip(brightness[:, None] * paint, 0, 255)
     return Image.fromarray(image).reduce(_OVERSAMPLING)
+
+
+def _paint(looks: Looks, faces: np.ndarray, weights: np.ndarray, plain: np.ndarray) -> np.ndarray:
+    """The colours (N, 3) at spots of `faces` (N,), given by their second and third corners' `weights` (N, 2)."""
+    weights = np.column_stack([1 - weights.sum(1), weights])[..., None]
+    values = {name: (x[faces] * weights).sum(1) for name, x in looks.channels.items()}
+    paint = np.tile(np.full(3, 255.0) if "colours" in values else plain, (len(faces), 1))
+    for number in np.unique(looks.group[faces]):
+        if (material := looks.groups[number].material) is not None:
+            own = looks.group[faces] == number
+            paint[own] = 255 * material.colour[:3]
+            if material.texture and "uv" in values:
+                pixels = np.asarray(open_texture(material.texture).convert("RGB"))[::-1]
+                columns, rows = (np.nan_to_num(values["uv"][own]) % 1 * pixels.shape[1::-1] - 1e-6).astype(int).T
+                paint[own] *= pixels[rows, columns] / 255
+    return paint * np.nan_to_num(values["colours"][:, :3], nan=1) if "colours" in values else paint
 
 
 def render_rows(rows: Sequence[tuple[str, Sequence[Shape], Colour]], size: int = 192) -> Image.Image:
@@ -64,11 +83,13 @@ def render_rows(rows: Sequence[tuple[str, Sequence[Shape], Colour]], size: int =
     return picture
 
 
-def as_triangles(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
-    """A mesh as it is, and a cloud as a small octahedron at each point."""
+def as_mesh(shape: Shape) -> Shape:
+    """A mesh as it is, and a cloud as a small octahedron at each point, in that point's colour."""
     if shape.faces is not None:
-        return shape.vertices, shape.faces
-    points = shape.sample(min(len(shape.vertices), _CLOUD_POINTS))
-    vertices = points[:, None] + 0.025 * _OCTAHEDRON
+        return shape
+    points, chosen = shape.sample_elements(min(len(shape.vertices), _CLOUD_POINTS))
+    vertices = points[:, None] + min(0.025, 1.2 / len(points) ** 0.5) * _OCTAHEDRON
     faces = _OCTAHEDRON_FACES + len(_OCTAHEDRON) * np.arange(len(points))[:, None, None]
-    return vertices.reshape(-1, 3), faces.reshape(-1, 3)
+    colours = vertex_values(shape, "colours")
+    colours = None if colours is None else colours[chosen].repeat(len(_OCTAHEDRON), axis=0)
+    return with_vertex_looks(vertices.reshape(-1, 3), faces.reshape(-1, 3), colours=colours)

@@ -7,11 +7,9 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import trimesh
 
+from stylenet3d.geometry import web
 from stylenet3d.geometry.open3d_import import import_open3d
-from stylenet3d.geometry.render import as_triangles
-from stylenet3d.geometry.writing import matte_mesh
 
 if TYPE_CHECKING:
     from stylenet3d.geometry.shape import Shape
@@ -28,12 +26,9 @@ def to_open3d(shape: Shape) -> Any:
 
 
 def to_html(shape: Shape) -> str:
-    """A frame with trimesh's three.js viewer inside it, which loads nothing from the network."""
-    from trimesh.viewer.notebook import scene_to_html
-
-    scene = trimesh.Scene(matte_mesh(*as_triangles(shape.normalised())))
-    scene.set_camera(angles=(-0.4, 0.6, 0), distance=2.6, center=(0, 0, 0))
-    return f'<iframe srcdoc="{html.escape(scene_to_html(scene))}" width="420" height="360" style="border:0"></iframe>'
+    """A frame for notebooks, which loads nothing from the network."""
+    page = web.page("", [web.row("", [web.View("", shape.normalised())])])
+    return f'<iframe srcdoc="{html.escape(page)}" width="420" height="360" style="border:0"></iframe>'
 
 
 def show(shape: Shape) -> None:

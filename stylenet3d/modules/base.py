@@ -1,53 +1,65 @@
 """The interface through which commands, metrics and pictures use any method."""
 
 import math
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
-import numpy as np
 import torch
-from pytorch_lightning import LightningModule
 
-from stylenet3d.checkpoints import FORMAT_VERSION
-from stylenet3d.errors import InputError
+from stylenet3d.errors import InputError, ShapeWarning
 from stylenet3d.geometry import Shape, ShapeLike, as_shape
+from stylenet3d.geometry.turns import allowed_turns, describe, turned
+from stylenet3d.modules.training import TrainedModule
 
 
-class ShapeTranslator(LightningModule, ABC):
+class ShapeTranslator(TrainedModule, ABC):
     """A model that moves shapes between two named domains.
 
-    A method implements the abstract methods, on shapes in the unit ball. This class reads the inputs,
-    holds the model in evaluation mode and float32, and returns results in the input's coordinates.
-
-    Attributes:
-        domains: The two domains' names.
-        data_name: What the model was trained on, for tables. It says `builtin` for the generated chairs.
+    This class reads and checks the inputs, stands them as the training shapes stood, and holds the model in evaluation
+    mode and float32. A method implements the abstract methods, whose results lie in the coordinates of their (first)
+    content. A `ShapeWarning` says when a shape was turned, or is unfamiliar.
     """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.domains: tuple[str, ...] = ("a", "b")
-        self.data_name = ""
-
-    def transfer(self, content: ShapeLike, to: str, style: ShapeLike | None = None) -> Shape:
+    def transfer(
+        self,
+        content: ShapeLike,
+        to: str,
+        style: ShapeLike | None = None,
+        strength: float = 1.0,
+        up: str | None = None,
+        front: str | None = None,
+    ) -> Shape:
         """`content` restyled as a member of the domain `to`.
 
         Args:
             content: A file, an array or tensor of points (N, 3), or a `Shape`.
             to: The target domain's name.
             style: An example from the target domain. Without one, a typical style is used.
+            strength: For a model that deforms, how much of the way to go, from 0 to 1.
+            up: The content's upward axis, as in "z" or "-y". Without it, the model works it out.
+            front: The axis that it faces along, likewise.
         """
-        target, shape = self.domain_index(to), as_shape(content)
+        target = self.domain_index(to)
+        self.check_strength(strength)
         with self._inference():
-            return self._transfer(shape.normalised(), target, _normalised(style)).placed_like(shape)
+            shape, turn = self._upright(content, up, front)
+            return turned(self._transfer(shape, target, self._example(style), strength), turn, back=True)
 
-    def reconstruct(self, content: ShapeLike, domain: str) -> Shape:
-        """`content`, a member of `domain`, encoded and decoded in its own style."""
-        index, shape = self.domain_index(domain), as_shape(content)
+    def check_strength(self, strength: float) -> None:
+        """Raise `InputError` unless `transfer` can work at this strength."""
+        if not 0 <= strength <= 1:
+            raise InputError(f"strength ({strength}) must be from 0 to 1")
+        if strength != 1 and not self.deforms:
+            raise InputError("strength scales a deformation, and this model does not deform its input")
+
+    def reconstruct(self, content: ShapeLike, domain: str, up: str | None = None, front: str | None = None) -> Shape:
+        """`content`, a member of `domain`, as the model gives it back in its own style."""
+        index = self.domain_index(domain)
         with self._inference():
-            return self._reconstruct(shape.normalised(), index).placed_like(shape)
+            shape, turn = self._upright(content, up, front)
+            return turned(self._reconstruct(shape, index), turn, back=True)
 
     def sample(
         self,
@@ -57,25 +69,29 @@ class ShapeTranslator(LightningModule, ABC):
         seed: int = 0,
         noise: float | None = None,
         style: ShapeLike | None = None,
+        up: str | None = None,
+        front: str | None = None,
     ) -> list[Shape]:
         """`count` variants of `content` in the domain `to`. Variant i has the same style for any count and content.
 
         Args:
             seed: Chooses the styles.
-            noise: The spread of Gaussian noise on the style code. Without it, styles are drawn from the prior of a
-                multimodal model.
+            noise: The spread of Gaussian noise on the style code. Without it, styles are drawn from the model's prior.
             style: With `noise`, the example whose code is varied. Without one, a typical style is.
         """
-        target, shape = self.domain_index(to), as_shape(content)
+        target = self.domain_index(to)
         self.check_sampling(count, seed, noise, has_example=style is not None)
         with self._inference():
-            variants = self._sample(shape.normalised(), target, _normalised(style), count, seed, noise)
-        return [variant.placed_like(shape) for variant in variants]
+            shape, turn = self._upright(content, up, front)
+            variants = self._sample(shape, target, self._example(style), count, seed, noise)
+            return [turned(variant, turn, back=True) for variant in variants]
 
     def check_sampling(self, count: int, seed: int, noise: float | None, has_example: bool) -> None:
         """Raise `InputError` unless `sample` can work with these options."""
         if count < 1 or seed < 0 or not 0 <= (noise or 0) < math.inf:
             raise InputError(f"samples ({count}) must be 1 or more, and seed ({seed}) and noise ({noise}) 0 or more")
+        if self.deforms:
+            raise InputError("this model deforms its input in one way, so it has no variants; vary the strength")
         if noise is None and not self.has_style_prior:
             raise InputError("this model has no styles to draw from: give a noise, or train with multimodal.yaml")
         if noise is None and has_example:
@@ -91,15 +107,19 @@ class ShapeTranslator(LightningModule, ABC):
         """
         if not contents or max(len(contents), len(styles)) != 2 or steps < 2:
             raise InputError("a walk needs two contents, or one content and two styles, and at least two steps")
-        target, shapes = self.domain_index(to), [as_shape(content) for content in contents]
-        examples = [_normalised(style) for style in styles] or [None]
         with self._inference():
-            frames = self._walk([shape.normalised() for shape in shapes], target, examples, steps)
-        return [frame.placed_like(shapes[0]) for frame in frames]
+            target, (shapes, turns) = self.domain_index(to), zip(*map(self._upright, contents), strict=True)
+            made = self._walk(list(shapes), target, [self._example(style) for style in styles] or [None], steps)
+            return [turned(shape, turns[0], back=True) for shape in made]
 
     @property
     def has_style_prior(self) -> bool:
         """Whether `sample` can draw styles of its own."""
+        return False
+
+    @property
+    def deforms(self) -> bool:
+        """Whether a result is its input with moved vertices. Such a model has a strength, and no styles."""
         return False
 
     def domain_index(self, name: str) -> int:
@@ -109,7 +129,7 @@ class ShapeTranslator(LightningModule, ABC):
         return self.domains.index(name)
 
     @abstractmethod
-    def _transfer(self, content: Shape, target: int, style: Shape | None) -> Shape: ...
+    def _transfer(self, content: Shape, target: int, style: Shape | None, strength: float) -> Shape: ...
 
     @abstractmethod
     def _reconstruct(self, content: Shape, domain: int) -> Shape: ...
@@ -122,6 +142,21 @@ class ShapeTranslator(LightningModule, ABC):
     @abstractmethod
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]: ...
 
+    def _upright(self, source: ShapeLike, up: str | None = None, front: str | None = None) -> tuple[Shape, int]:
+        """The shape as the training shapes stood, and the turn that this took."""
+        shape, allowed = as_shape(source), allowed_turns(up, front)
+        turn, is_familiar = self.bearings.read(shape, allowed) if self.bearings else (allowed[0], True)
+        if not is_familiar:
+            # The compass can only guess at such a shape.
+            turn, cause = allowed[0], "check that it is of their kind, and how it stands"
+            warnings.warn(f"{shape.name}: is unlike the model's training shapes; {cause}", ShapeWarning, 3)
+        elif turn != allowed[0]:
+            warnings.warn(f"{shape.name}: was read as {describe(turn)}, and turned for the model", ShapeWarning, 3)
+        return turned(shape, turn), turn
+
+    def _example(self, style: ShapeLike | None) -> Shape | None:
+        return None if style is None else self._upright(style)[0]
+
     @contextmanager
     def _inference(self) -> Iterator[None]:
         training = [module for module in self.modules() if module.training]
@@ -133,34 +168,3 @@ class ShapeTranslator(LightningModule, ABC):
         finally:
             for module in training:
                 module.training = True
-
-    def on_fit_start(self) -> None:
-        self._run_seed = torch.initial_seed()
-        data = self.trainer.datamodule  # type: ignore[attr-defined]
-        if data is not None:
-            self.domains, self.data_name = data.domains, data.data_name
-
-    def on_train_epoch_start(self) -> None:
-        # Ranks must draw different styles, and an epoch the same ones whether or not the run was resumed.
-        entropy = [self._run_seed, self.current_epoch, self.global_rank]
-        torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["stylenet3d"] = {
-            "format_version": FORMAT_VERSION,
-            "method": type(self).__name__,
-            "domains": list(self.domains),
-            "data_name": self.data_name,
-        }
-        # LightningCLI's entry names a function for Lightning to import, which a checkpoint must not do.
-        checkpoint["hyper_parameters"] = {k: v for k, v in self.hparams.items() if not k.startswith("_")}
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        record = checkpoint["stylenet3d"]
-        if record["format_version"] > FORMAT_VERSION:
-            raise InputError(f"checkpoint format {record['format_version']} needs a newer stylenet3d")
-        self.domains, self.data_name = tuple(record["domains"]), record["data_name"]
-
-
-def _normalised(style: ShapeLike | None) -> Shape | None:
-    return None if style is None else as_shape(style).normalised()

@@ -15,17 +15,19 @@ class CodedTranslator(ShapeTranslator):
 
     @abstractmethod
     def _encode_content(self, shape: Shape) -> Tensor:
-        """The content code (C,)."""
+        """The content code (C,) of a shape in any coordinates."""
 
     @abstractmethod
     def _encode_style(self, shape: Shape | None, domain: int) -> Tensor:
         """The style code (S,) of a member of `domain`, or the domain's typical one."""
 
     @abstractmethod
-    def _decode(self, content: Tensor, style: Tensor, domain: int) -> Shape: ...
+    def _decode(self, content: Tensor, style: Tensor, domain: int) -> Shape:
+        """A shape in the unit ball."""
 
-    def _transfer(self, content: Shape, target: int, style: Shape | None) -> Shape:
-        return self._decode(self._encode_content(content), self._encode_style(style, target), target)
+    def _transfer(self, content: Shape, target: int, style: Shape | None, strength: float = 1.0) -> Shape:
+        made = self._decode(self._encode_content(content), self._encode_style(style, target), target)
+        return made.placed_like(content)
 
     def _reconstruct(self, content: Shape, domain: int) -> Shape:
         return self._transfer(content, domain, content)
@@ -33,12 +35,24 @@ class CodedTranslator(ShapeTranslator):
     def _sample(
         self, content: Shape, target: int, style: Shape | None, count: int, seed: int, noise: float | None
     ) -> list[Shape]:
-        code, centre = self._encode_content(content), self._encode_style(style, target)
-        draws = torch.from_numpy(np.random.default_rng(seed).standard_normal((count, len(centre)))).to(centre)
-        return [self._decode(code, draw if noise is None else centre + noise * draw, target) for draw in draws]
+        code, styles = self._encode_content(content), draw_styles(self._encode_style(style, target), count, seed, noise)
+        return [self._decode(code, drawn, target).placed_like(content) for drawn in styles]
 
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]:
         c, s = [self._encode_content(x) for x in contents], [self._encode_style(x, target) for x in styles]
         return [
-            self._decode(c[0].lerp(c[-1], t), s[0].lerp(s[-1], t), target) for t in np.linspace(0, 1, steps).tolist()
+            self._decode(c[0].lerp(c[-1], t), s[0].lerp(s[-1], t), target).placed_like(contents[0])
+            for t in np.linspace(0, 1, steps).tolist()
         ]
+
+
+def draw_styles(centre: Tensor, count: int, seed: int, noise: float | None) -> Tensor:
+    """Codes (count, S) from the unit Gaussian or, with `noise`, from one of that spread round `centre` (S,)."""
+    draws = torch.from_numpy(np.random.default_rng(seed).standard_normal((count, len(centre)))).to(centre)
+    return draws if noise is None else centre + noise * draws
+
+
+def clouds_of(shape: Shape, count: int, points: int, device: torch.device) -> Tensor:
+    """Samples (count, points, 3) of `shape`, normalised."""
+    sample = shape.normalised().sample(count * points)
+    return torch.from_numpy(sample).to(device, torch.float32).view(count, points, 3)

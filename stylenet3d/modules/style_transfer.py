@@ -1,19 +1,19 @@
 """3DSNet."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
+from torchmetrics import MeanMetric
 
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
 from stylenet3d.metrics import ChamferDistance
 from stylenet3d.modules import losses
-from stylenet3d.modules.coded import CodedTranslator
-from stylenet3d.modules.schedule import rate_factor, schedule_position
+from stylenet3d.modules.coded import CodedTranslator, clouds_of
 from stylenet3d.networks.critics import Critics
-from stylenet3d.networks.decoders import DECODERS, DecoderSizes
+from stylenet3d.networks.decoders import DECODERS, DecoderSizes, MeshFlow
 from stylenet3d.networks.generator import Generator
 from stylenet3d.networks.layers import dropout_mlp
 from stylenet3d.networks.pointnet import Norms, PointNet
@@ -21,6 +21,7 @@ from stylenet3d.ops.ranks import mean_over_ranks
 
 _INFERENCE_POINTS = 2048  # encoders that read fewer see several samples of a shape, and their codes are averaged
 _STYLE_MOMENTUM = 0.02
+_WIDEST_GAP, _MOST_FLOW_STEPS = 0.001, 32
 
 
 class StyleTransferModule(CodedTranslator):
@@ -35,7 +36,8 @@ class StyleTransferModule(CodedTranslator):
         decoder_width: Width of the decoder's hidden layers.
         parts: AtlasNet's patches, or the lean decoder's boxes.
         sphere_subdivisions: Subdivisions of MeshFlow's icosphere in training; meshes have one more.
-        flow_steps: Runge-Kutta steps in each of MeshFlow's six ODEs.
+        flow_steps: Runge-Kutta steps in each of MeshFlow's six ODEs. They double whenever validation finds that twice
+            as many would move the vertices by over 0.1% of a shape's size.
         flow_order: Their order, which is also how often each evaluates the velocity.
         mapping_width: Width of the mappings from a style code to the decoder's scales and shifts.
         critic_size: Size of the critics' PointNet code; their own layers are half as wide.
@@ -105,7 +107,6 @@ class StyleTransferModule(CodedTranslator):
     ) -> None:
         super().__init__()
         self.save_hyperparameters(logger=False)
-        self.automatic_optimization = False
         if decoder not in DECODERS:
             raise InputError(f"unknown decoder {decoder!r}: choose from {', '.join(DECODERS)}")
 
@@ -128,6 +129,7 @@ class StyleTransferModule(CodedTranslator):
             self.critics = Critics(trunks, critic_size, critic_size // 2, dropout, proportion_slack)
         self.register_buffer("typical_styles", torch.zeros(2, style_size))
         self.validation_errors = nn.ModuleList(ChamferDistance() for _ in range(2))
+        self.flow_gap = MeanMetric()
 
     def configure_optimizers(self) -> list[Optimizer]:
         trained = (self.generator, "learning_rate"), (self.critics, "critic_learning_rate")
@@ -137,17 +139,15 @@ class StyleTransferModule(CodedTranslator):
             if net is not None
         ]
 
-    def training_step(self, clouds: Tensor, batch_idx: int) -> None:
+    def training_step(self, batch: Tensor, batch_idx: int) -> None:
+        clouds = batch[..., :3]
         styles = self.generator.styles(clouds)
         momentum = max(_STYLE_MOMENTUM, 1 / (1 + self.global_step))
         self.typical_styles.lerp_(mean_over_ranks(styles.detach().float().mean(1)), momentum)
         terms = self._losses(clouds, styles)
         # Terms are means over the two domains, which the paper adds. Only the critics' own term has no weight.
         weighted = [self.hparams.get(f"{name}_weight", 1.0) * term for name, term in terms.items()]
-        self.manual_backward(2 * torch.stack(weighted).sum())
-        self._step_optimisers()
-        named = {f"train/{name}": term for name, term in terms.items()}
-        self.log_dict(named, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
+        self._descend(2 * torch.stack(weighted).sum(), terms, self.hparams["milestones"])
 
     def _losses(self, clouds: Tensor, styles: Tensor) -> dict[str, Tensor]:
         """The terms in use, by name, for `clouds` (2, B, N, 3) with `styles` (2, B, S)."""
@@ -160,7 +160,7 @@ class StyleTransferModule(CodedTranslator):
         seen, translated = (x[:, :, : options["encoder_points"]] for x in (clouds, made.translated))
         if options["cycle_weight"]:
             there = translated[:, :batch]
-            back = self.generator.cycle(there.detach() if options["detach_cycle"] else there, styles)
+            back = self.generator.cycle(there.detach() if options["detach_cycle"] else there, made.modulation)
             terms["cycle"] = losses.chamfer_loss(back, seen, options["unsquared_weight"])
         if options["multimodal"]:
             content, style = self.generator.read_back(translated[:, -batch:])
@@ -188,33 +188,38 @@ class StyleTransferModule(CodedTranslator):
         through_fake = (slope * (fake - fake.detach())).sum()  # zero, with the gradient `slope`
         return adversarial.detach() + through_fake, losses.critic_loss(real_scores, fake_scores)
 
-    def _step_optimisers(self) -> None:
-        factor = rate_factor(schedule_position(self.trainer), self.hparams["milestones"])
-        for optimiser in self.trainer.optimizers:
-            for group in optimiser.param_groups:
-                group["lr"] = group["peak_lr"] * factor
-        # Lightning counts the steps of its wrapped optimisers. Stepping the critics' bare one keeps `global_step`
-        # and `max_steps` in iterations.
-        wrapped = self.optimizers()
-        (wrapped[0] if isinstance(wrapped, list) else wrapped).step()
-        for optimiser in self.trainer.optimizers[1:]:
-            self.trainer.strategy.optimizer_step(optimiser, lambda: None)
-        self.zero_grad()
-
     def validation_step(self, batch: tuple[int, Tensor], batch_idx: int) -> None:
         domain, clouds = batch
         if len(clouds):  # a rank's share of the last batch may be empty
             modulation = self.generator.mappings[domain](
                 self.generator.style_encoders[domain](clouds[:, : self.generator.encoder_points])
             )
-            reconstructed = self.generator.decoder(self.generator.content(clouds), modulation, clouds.shape[1])
-            self.validation_errors[domain](reconstructed, clouds)
+            content, decoder = self.generator.content(clouds), self.generator.decoder
+            self.validation_errors[domain](decoder(content, modulation, clouds.shape[1]), clouds)
+            if isinstance(decoder, MeshFlow):  # a few shapes of each batch, since this takes three float32 passes
+                self.flow_gap.update(decoder.integration_gap(content[:2], modulation[:2]))
 
     def on_validation_epoch_end(self) -> None:
         errors = [error for error in self.validation_errors if isinstance(error, ChamferDistance)]
         self.log("val/reconstruction", torch.stack([error.compute() for error in errors]).mean(), sync_dist=True)
         for error in errors:
             error.reset()
+        if isinstance(flow := self.generator.decoder, MeshFlow):
+            gap = self.flow_gap.compute()
+            self.flow_gap.reset()
+            self.log_dict({"val/flow_gap": gap, "val/flow_steps": float(flow.steps)}, sync_dist=True)
+            if gap > _WIDEST_GAP and flow.steps < _MOST_FLOW_STEPS:
+                flow.steps *= 2
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        if isinstance(flow := self.generator.decoder, MeshFlow):
+            checkpoint["stylenet3d"]["flow_steps"] = flow.steps
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        if isinstance(flow := self.generator.decoder, MeshFlow):
+            flow.steps = checkpoint["stylenet3d"].get("flow_steps", flow.steps)
 
     def _encode_content(self, shape: Shape) -> Tensor:
         return self.generator.content(self._samples(shape)).mean(0)
@@ -235,5 +240,4 @@ class StyleTransferModule(CodedTranslator):
     def _samples(self, shape: Shape) -> Tensor:
         """Samples (K, encoder_points, 3) of `shape`. Max-pooled features drift with the count, so it is training's."""
         size = self.hparams["encoder_points"]
-        points = shape.sample(size * max(1, _INFERENCE_POINTS // size))
-        return torch.from_numpy(points).to(self.typical_styles).view(-1, size, 3)
+        return clouds_of(shape, max(1, _INFERENCE_POINTS // size), size, self.device)

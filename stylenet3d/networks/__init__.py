@@ -1,1 +1,1 @@
-"""The networks of 3DSNet, as plain `torch.nn` modules."""
+"""The networks, as plain `torch.nn` modules."""

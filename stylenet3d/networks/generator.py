@@ -15,11 +15,13 @@ class Generated:
 
     Attributes:
         content: The inputs' content codes (2, B, C).
+        modulation: Their own styles' scales and shifts (2, B, M).
         reconstructed: Clouds (2, B, N, 3) in their own style.
         translated: Clouds (2, K * B, N, 3) in the other domain, for each of K sets of styles.
     """
 
     content: Tensor
+    modulation: Tensor
     reconstructed: Tensor
     translated: Tensor
 
@@ -66,15 +68,17 @@ class Generator(nn.Module):
         """
         batch, count = clouds.shape[1:3]
         content = self.content(clouds)
-        modulations = per_domain(self.mappings, torch.cat([own_styles, *target_styles], dim=1))
-        modulations = torch.cat([modulations[:, :batch], modulations[:, batch:].flip(0)], dim=1)
+        styles = torch.cat([own_styles, *target_styles], dim=1).float()
+        with torch.autocast(clouds.device.type, enabled=False):  # casting their weights costs more than using them
+            own, other = per_domain(self.mappings, styles).tensor_split([batch], dim=1)
+        modulations = torch.cat([own, other.flip(0)], dim=1)
         outputs = self._decode(content.repeat(1, 1 + len(target_styles), 1), modulations, count)
-        return Generated(content, outputs[:, :batch], outputs[:, batch:])
+        return Generated(content, own, outputs[:, :batch], outputs[:, batch:])
 
-    def cycle(self, translated: Tensor, own_styles: Tensor) -> Tensor:
+    def cycle(self, translated: Tensor, own_modulation: Tensor) -> Tensor:
         """Translations (2, B, N, 3) taken back to their own domain."""
         with frozen_statistics(self):
-            return self._decode(self.content(translated), per_domain(self.mappings, own_styles), translated.shape[2])
+            return self._decode(self.content(translated), own_modulation, translated.shape[2])
 
     def read_back(self, translated: Tensor) -> tuple[Tensor, Tensor]:
         """Content codes (2, B, C) of translations (2, B, N, 3), and their styles (2, B, S) by target domain."""

@@ -1,5 +1,6 @@
 """Small parts that several networks use."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -32,6 +33,18 @@ def dropout_mlp(inputs: int, width: int, outputs: int, dropout: float) -> nn.Seq
         *(nn.Linear(width, width), nn.Dropout(dropout), nn.ReLU()),
         nn.Linear(width, outputs),
     )
+
+
+def position_features(clouds: Tensor, octaves: int) -> Tensor:
+    """Coordinates, sines and cosines (B * N, 3 + 6 * octaves) of clouds (B, N, 3)."""
+    points = clouds.flatten(0, 1).T.contiguous()  # (3, B * N), so that the sines vectorise
+    angles = (math.pi * 2.0 ** torch.arange(octaves, device=clouds.device)[:, None, None] * points).flatten(0, 1)
+    return torch.cat([points, angles.sin(), angles.cos()]).T
+
+
+def without_learning(network: nn.Module, inputs: Tensor) -> Tensor:
+    """`network(inputs)`, with gradients for `inputs` alone."""
+    return torch.func.functional_call(network, {name: p.detach() for name, p in network.named_parameters()}, inputs)
 
 
 def per_domain(networks: Iterable[nn.Module], inputs: Tensor) -> Tensor:

@@ -1,13 +1,11 @@
 """PointNet, the encoder of contents, styles and critics."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-import torch
 from torch import Tensor, nn
 
-from stylenet3d.networks.layers import BatchNorm
+from stylenet3d.networks.layers import BatchNorm, position_features
 from stylenet3d.ops import pooled_linear, pooled_pointwise
 
 Norms = Literal["batch", "pooled", "layer"]
@@ -24,8 +22,6 @@ class PointNet(nn.Module):
         rectified: Whether the code ends with ReLU. Without it, codes can be Gaussian.
     """
 
-    frequencies: Tensor
-
     def __init__(
         self,
         width: int,
@@ -35,7 +31,7 @@ class PointNet(nn.Module):
         rectified: bool = True,
     ) -> None:
         super().__init__()
-        self.register_buffer("frequencies", math.pi * 2.0 ** torch.arange(octaves), persistent=False)
+        self.octaves = octaves
         self.point_norm = norms == "batch"
         point_norm, pooled_norm = (
             BatchNorm if self.point_norm else None,
@@ -56,18 +52,13 @@ class PointNet(nn.Module):
 
     def activations(self, clouds: Tensor) -> list[Tensor]:
         """Each layer's output: (B, N, channels) before the max over points, and (B, 1, channels) from it on."""
-        pointwise = [x.unflatten(0, clouds.shape[:2]) for x in _after_each_relu(self.pointwise, self._inputs(clouds))]
+        inputs = position_features(clouds, self.octaves)
+        pointwise = [x.unflatten(0, clouds.shape[:2]) for x in _after_each_relu(self.pointwise, inputs)]
         pooled = self._pool(pointwise[-1])
         return pointwise + [x[:, None] for x in (pooled, *_after_each_relu(self.head, pooled))]
 
-    def _inputs(self, clouds: Tensor) -> Tensor:
-        """Coordinates, sines and cosines (B * N, 3 + 6 * octaves)."""
-        points = clouds.flatten(0, 1).T.contiguous()  # (3, B * N), so that the sines vectorise
-        angles = (self.frequencies[:, None, None] * points).flatten(0, 1)
-        return torch.cat([points, angles.sin(), angles.cos()]).T
-
     def _features(self, clouds: Tensor) -> Tensor:
-        return self.pointwise(self._inputs(clouds)).unflatten(0, clouds.shape[:2])
+        return self.pointwise(position_features(clouds, self.octaves)).unflatten(0, clouds.shape[:2])
 
     def _pool(self, features: Tensor) -> Tensor:
         if self.point_norm and isinstance(self.norm, BatchNorm):

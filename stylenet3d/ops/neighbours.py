@@ -1,5 +1,9 @@
 """Nearest-neighbour search that never holds an N x M matrix."""
 
+import shutil
+from functools import cache
+from importlib.util import find_spec
+
 import numba
 import numpy as np
 import torch
@@ -8,7 +12,7 @@ from torch import Tensor
 from stylenet3d.ops.common import match_torch_threads
 
 _TILE = 256  # queries whose running minima stay in the L1 cache
-_TREE_FROM = 8192  # reference points at which a k-d tree overtakes brute force
+_TREE_FROM = {"cpu": 8192}  # reference points at which a k-d tree overtakes brute force, or else 2**19
 _CHUNK_PAIRS = 2**26  # distances held at once by the chunked search
 
 
@@ -28,10 +32,14 @@ def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
     if references.shape[1] == 0:
         raise ValueError("an empty cloud has no nearest point")
     queries, references = queries.float(), references.float()
-    if queries.device.type != "cpu":
+    if references.shape[1] >= _TREE_FROM.get(queries.device.type, 2**19):
+        return _search_trees(queries.cpu(), references.cpu()).to(queries.device)
+    if queries.is_cuda and _has_triton():
+        from stylenet3d.ops.neighbours_triton import search_in_tiles
+
+        return search_in_tiles(queries, references)
+    if not queries.is_cpu:
         return search_in_chunks(queries, references)
-    if references.shape[1] >= _TREE_FROM:
-        return _search_trees(queries, references)
     match_torch_threads()
     return torch.from_numpy(
         _search_tiles(queries.detach().mT.contiguous().numpy(), references.detach().contiguous().numpy())
@@ -39,7 +47,7 @@ def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
 
 
 def search_in_chunks(queries: Tensor, references: Tensor, pairs: int = _CHUNK_PAIRS) -> Tensor:
-    """The plain PyTorch search that accelerators use, holding about `pairs` distances at a time."""
+    """The plain PyTorch search for accelerators without Triton, holding about `pairs` distances at a time."""
     rows = max(1, pairs // max(1, references.shape[0] * references.shape[1]))
     found = []
     for chunk in queries.split(rows, dim=1):
@@ -49,6 +57,12 @@ def search_in_chunks(queries: Tensor, references: Tensor, pairs: int = _CHUNK_PA
             squared += (chunk[:, :, None, axis] - references[:, None, :, axis]).square_()
         found.append(squared.argmin(2))
     return torch.cat(found, dim=1)
+
+
+@cache
+def _has_triton() -> bool:
+    """Triton builds its launcher with a C compiler, which slim containers lack."""
+    return find_spec("triton") is not None and any(map(shutil.which, ("gcc", "clang")))
 
 
 def _search_trees(queries: Tensor, references: Tensor) -> Tensor:

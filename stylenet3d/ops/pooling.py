@@ -12,7 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from stylenet3d.ops.common import gather_rows, match_torch_threads
-from stylenet3d.ops.ranks import mean_over_ranks, update_running_statistics
+from stylenet3d.ops.linear import linear
+from stylenet3d.ops.moments import mean_and_covariance
+from stylenet3d.ops.ranks import update_running_statistics
 
 _CHUNK_VALUES = {"cpu": 2**21}  # activations held at once: a processor's cache, or else 2**27
 
@@ -27,7 +29,7 @@ def pooled_linear(features: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> Ten
     winners = _find_winners(features, weight * norm.weight.sign()[:, None])
     with torch.autocast(features.device.type, enabled=False):
         pooled = (gather_rows(features, winners).to(weight.dtype) * weight).sum(2)
-        mean, variance = _statistics(features.flatten(0, 1).to(weight.dtype), weight, norm)
+        mean, variance = _statistics(features.flatten(0, 1), weight, norm)
         return (pooled - mean) * (variance + norm.eps).rsqrt() * norm.weight + norm.bias
 
 
@@ -41,17 +43,21 @@ def pooled_pointwise(points: Tensor, network: Callable[[Tensor], Tensor], weight
     return (network(gather_rows(points, winners)) * weight).sum(2)
 
 
+def masked_max(features: Tensor, mask: Tensor) -> Tensor:
+    """Max over points of `features * mask`, as (B, C), from non-negative features (B, N, C) and a mask (B, N)."""
+    with torch.no_grad():
+        winners = _argmax(features * mask[..., None].to(features.dtype))
+    return features.gather(1, winners[:, None])[:, 0] * mask.gather(1, winners)
+
+
 def _statistics(rows: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Tensor, Tensor]:
     """The mean and variance (C,) that `norm` would use for `rows @ weight.T`."""
     assert norm.running_mean is not None and norm.running_var is not None
     if not norm.training:
         return norm.running_mean, norm.running_var
-    count, centre = len(rows), mean_over_ranks(rows.mean(0))
-    # The covariance is stationary in the centre, so detaching it changes no gradient.
-    centred = rows - centre.detach()
-    covariance = mean_over_ranks(centred.T @ centred / count)
+    centre, covariance = mean_and_covariance(rows)
     mean, variance = weight @ centre, (weight @ covariance * weight).sum(1).clamp_min(0)
-    update_running_statistics(norm, mean, variance, count)
+    update_running_statistics(norm, mean, variance, len(rows))
     return mean, variance
 
 
@@ -60,7 +66,7 @@ def _find_winners(features: Tensor, weight: Tensor) -> Tensor:
     """Index (B, C) of the point with the largest response in each channel."""
     shapes = max(1, _CHUNK_VALUES.get(features.device.type, 2**27) // (features.shape[1] * len(weight)))
     weight = weight.detach()
-    return torch.cat([_argmax(nn.functional.linear(chunk, weight)) for chunk in features.detach().split(shapes)])
+    return torch.cat([_argmax(linear(chunk, weight)) for chunk in features.detach().split(shapes)])
 
 
 def _argmax(responses: Tensor) -> Tensor:

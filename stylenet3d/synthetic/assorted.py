@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from stylenet3d.geometry import Shape
+from stylenet3d.geometry import Shape, join
 from stylenet3d.synthetic.chairs import chair
-from stylenet3d.synthetic.solids import PADDED, ROUND, SQUARE, X, Y, Z, both_sides, join, sweep
+from stylenet3d.synthetic.solids import PADDED, ROUND, SQUARE, X, Y, Z, both_sides, sweep
 
 GROUPS = ("furniture", "figures")
 

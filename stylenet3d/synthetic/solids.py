@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stylenet3d.geometry import Shape
+from stylenet3d.geometry.looks import unit
 
 _ANGLES = np.arange(8) * np.pi / 4 + np.pi / 8
 # Cross-sections (K, 2), anticlockwise, from -1 to 1.
@@ -16,13 +17,20 @@ PADDED = np.sign(ROUND) * np.abs(ROUND) ** 0.4
 X, Y, Z = np.eye(3)
 
 
+def outline(roundness: float) -> np.ndarray:
+    """A cross-section (24, 2) between a square, at 0, and a circle, at 1."""
+    angles = (np.arange(24) + 0.5) * np.pi / 12
+    circle = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    return np.sign(circle) * np.abs(circle) ** roundness
+
+
 def sweep(path: ArrayLike, width: float, thickness: float, section: np.ndarray = SQUARE, side: np.ndarray = X) -> Shape:
     """A bar along `path` (P, 3): `width` across in the direction `side`, and `thickness` at right angles to both."""
     points = np.asarray(path, float)
-    steps = _unit(np.diff(points, axis=0))
+    steps = unit(np.diff(points, axis=0))
     before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
-    along = _unit(before + after)
-    across = _unit(side - along * (along @ side)[:, None])
+    along = unit(before + after)
+    across = unit(side - along * (along @ side)[:, None])
     mitre = 1 / np.maximum((along * after).sum(1, keepdims=True), 0.5)  # keeps the thickness round a corner
     frames = np.stack([across * width, np.cross(along, across) * thickness * mitre], axis=1) / 2  # (P, 2, 3)
     rings = np.arange(len(points) * len(section)).reshape(len(points), -1)
@@ -35,20 +43,4 @@ def sweep(path: ArrayLike, width: float, thickness: float, section: np.ndarray =
 
 def both_sides(parts: Iterable[Shape]) -> list[Shape]:
     """`parts` and their mirror images in X."""
-    return [copy for part in parts for copy in (part, Shape(part.vertices * [-1, 1, 1], _faces(part)[:, ::-1]))]
-
-
-def join(parts: list[Shape]) -> Shape:
-    """One mesh of all `parts`."""
-    starts = np.cumsum([0] + [len(part.vertices) for part in parts[:-1]])
-    faces = [_faces(part) + start for part, start in zip(parts, starts, strict=True)]
-    return Shape(np.concatenate([part.vertices for part in parts]), np.concatenate(faces))
-
-
-def _faces(part: Shape) -> np.ndarray:
-    assert part.faces is not None
-    return part.faces
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return [copy for part in parts for copy in (part, Shape(part.vertices * [-1, 1, 1], part.corners[:, ::-1]))]

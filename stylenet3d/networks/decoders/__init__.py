@@ -13,4 +13,4 @@ DECODERS: dict[str, Callable[[DecoderSizes], Decoder]] = {
     "lean": LeanDecoder,
 }
 
-__all__ = ["DECODERS", "Decoder", "DecoderSizes"]
+__all__ = ["DECODERS", "Decoder", "DecoderSizes", "MeshFlow"]

@@ -13,9 +13,9 @@ class DecoderSizes:
     content: int
     width: int
     parts: int
-    sphere_subdivisions: int
-    flow_steps: int
-    flow_order: int
+    sphere_subdivisions: int = 0
+    flow_steps: int = 0
+    flow_order: int = 0
 
 
 class Decoder(nn.Module, ABC):

@@ -7,18 +7,20 @@ from torch.utils.checkpoint import checkpoint
 from stylenet3d.networks.decoders import templates
 from stylenet3d.networks.decoders.base import Decoder, DecoderSizes
 from stylenet3d.ops import sample_faces
+from stylenet3d.ops.linear import linear
 
 _BLOCKS = 3
-_DURATION = 0.2
-_RECOMPUTE_FROM = 2**23  # values in one hidden activation past which storing them all would take gigabytes
+DURATION = 0.2
+_BYTES_A_VALUE = 2 * _BLOCKS * 6 * 4  # each flow stores six float32 activations when it evaluates the velocity
+_CACHED_VALUES = 2**21  # on a processor, shapes flow in groups whose activations stay in the cache
 
 
 class Flow(nn.Module):
-    """One neural ODE, integrated in `steps` Runge-Kutta steps of `order` 2 or 4, so that its work is bounded."""
+    """One neural ODE, integrated in fixed Runge-Kutta steps of `order` 2 or 4, so that its work is bounded."""
 
-    def __init__(self, content: int, width: int, steps: int, order: int) -> None:
+    def __init__(self, content: int, width: int, order: int) -> None:
         super().__init__()
-        self.steps, self.order = steps, order
+        self.order = order
         self.lift, self.gate, self.out = nn.Linear(3, width), nn.Linear(content, width), nn.Linear(width, 3)
         self.hidden = nn.ModuleList(nn.Linear(width, width) for _ in range(2))
         with torch.no_grad():
@@ -26,23 +28,28 @@ class Flow(nn.Module):
             self.lift.weight.mul_(8)
             self.lift.bias.mul_(2)
 
-    def forward(self, x: Tensor, content: Tensor) -> Tensor:
+    def forward(self, x: Tensor, content: Tensor, steps: int) -> Tensor:
         """Vertices (B, V, 3) at the end of the flow."""
         gate = self.gate(content).tanh()[:, None]
-        recompute = torch.is_grad_enabled() and x.shape[1] * gate.numel() >= _RECOMPUTE_FROM
-        for _ in range(self.steps):
-            x = checkpoint(self._step, x, gate, use_reentrant=False) if recompute else self._step(x, gate)
-        return x
+        values = x.shape[1] * gate.numel()  # in one hidden activation
+        recompute = torch.is_grad_enabled() and values * steps * self.order * _BYTES_A_VALUE > _spare_bytes(x.device)
+        shapes = max(1, len(x) * _CACHED_VALUES // values) if x.is_cpu else len(x)
+        ends = []
+        for own, own_gate in zip(x.split(shapes), gate.split(shapes), strict=True):
+            for _ in range(steps):
+                step = own, own_gate, DURATION / steps
+                own = checkpoint(self._step, *step, use_reentrant=False) if recompute else self._step(*step)
+            ends.append(own)
+        return torch.cat(ends)
 
     def velocity(self, x: Tensor, gate: Tensor) -> Tensor:
         """The velocity (B, V, 3) at `x` (B, V, 3) under the content's `gate` (B, 1, width)."""
         h = (self.lift(x.flatten(0, 1)).relu_().view(*x.shape[:2], -1) * gate).flatten(0, 1)
-        for layer in self.hidden:
-            h = h + layer(h).relu_()
+        for weight, bias in (layer.parameters() for layer in self.hidden):
+            h = h + linear(h, weight, bias).relu_()
         return self.out(h).float().tanh().view_as(x)
 
-    def _step(self, x: Tensor, gate: Tensor) -> Tensor:
-        dt = _DURATION / self.steps
+    def _step(self, x: Tensor, gate: Tensor, dt: float) -> Tensor:
         k1 = self.velocity(x, gate)
         k2 = self.velocity(x.add(k1, alpha=dt / 2), gate)
         if self.order == 2:
@@ -52,13 +59,20 @@ class Flow(nn.Module):
         return x.add((k1 + k4).add(k2 + k3, alpha=2), alpha=dt / 6)
 
 
+def _spare_bytes(device: torch.device) -> float:
+    """The memory that one pass may fill with activations. Past it, they are computed again in the backward pass."""
+    return torch.cuda.get_device_properties(device).total_memory / 3 if device.type == "cuda" else 4e9
+
+
 class AdaptiveInstanceNorm(nn.Module):
     """Centres the vertices, scales each axis as the content asks, then scales and shifts it as the style asks."""
 
     def __init__(self, content: int, width: int) -> None:
         super().__init__()
         self.shrink = nn.Sequential(nn.Linear(content, width), nn.ReLU(), nn.Linear(width, 3))
-        nn.init.constant_(self.shrink[2].bias, -2)  # four norms then leave a sphere of a shape's size, not of 1/16
+        nn.init.constant_(
+            self.shrink.get_parameter("2.bias"), -2
+        )  # four norms then leave a sphere of a shape's size, not of 1/16
 
     def forward(self, x: Tensor, content: Tensor, affine: Tensor) -> Tensor:
         """`x` is (B, V, 3) and `affine` (B, 2, 3)."""
@@ -77,9 +91,8 @@ class MeshFlow(Decoder):
 
     def __init__(self, sizes: DecoderSizes) -> None:
         super().__init__()
-        self.flows = nn.ModuleList(
-            Flow(sizes.content, sizes.width, sizes.flow_steps, sizes.flow_order) for _ in range(2 * _BLOCKS)
-        )
+        self.steps = sizes.flow_steps
+        self.flows = nn.ModuleList(Flow(sizes.content, sizes.width, sizes.flow_order) for _ in range(2 * _BLOCKS))
         self.norms = nn.ModuleList(AdaptiveInstanceNorm(sizes.content, sizes.width // 2) for _ in range(_BLOCKS + 1))
         for prefix, extra in ("", 0), ("fine_", 1):
             vertices, faces = templates.sphere(sizes.sphere_subdivisions + extra)
@@ -87,15 +100,22 @@ class MeshFlow(Decoder):
             self.register_buffer(f"{prefix}faces", faces, persistent=False)
 
     def forward(self, content: Tensor, modulation: Tensor, count: int) -> Tensor:
-        return sample_faces(self._deform(self.sphere, content, modulation), self.faces, count)
+        return sample_faces(self.deform(self.sphere, content, modulation, self.steps), self.faces, count)
 
     def mesh(self, content: Tensor, modulation: Tensor) -> tuple[Tensor, Tensor]:
-        return self._deform(self.fine_sphere, content, modulation), self.fine_faces
+        return self.deform(self.fine_sphere, content, modulation, self.steps), self.fine_faces
 
-    def _deform(self, sphere: Tensor, content: Tensor, modulation: Tensor) -> Tensor:
+    def integration_gap(self, content: Tensor, modulation: Tensor) -> Tensor:
+        """How far (B,) twice the steps move a vertex on average, as a share of the bounding box's diagonal."""
+        with torch.autocast(content.device.type, enabled=False):
+            coarse, fine = (self.deform(self.sphere, content.float(), modulation, k * self.steps) for k in (1, 2))
+        return (coarse - fine).norm(dim=2).mean(1) / (fine.amax(1) - fine.amin(1)).norm(dim=1)
+
+    def deform(self, sphere: Tensor, content: Tensor, modulation: Tensor, steps: int) -> Tensor:
+        """Where (B, V, 3) the vertices `sphere` (V, 3) end, with `steps` in each ODE."""
         affines = modulation.float().view(-1, _BLOCKS + 1, 2, 3).unbind(1)
         x = self.norms[0](sphere[None], content, affines[0])
         for block in range(_BLOCKS):
-            x = self.flows[2 * block + 1](self.flows[2 * block](x, content), content)
+            x = self.flows[2 * block + 1](self.flows[2 * block](x, content, steps), content, steps)
             x = self.norms[block + 1](x, content, affines[block + 1])
         return x

@@ -1,0 +1,52 @@
+"""Giving an added part the looks of the body."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from stylenet3d.editing.surface import Surface
+from stylenet3d.geometry import Shape
+from stylenet3d.geometry.looks import Group, Looks
+
+_NEIGHBOURS = 8
+
+
+def painted(part: Shape, body: Surface) -> Shape:
+    """The mesh `part` in the material that most of the mesh `body` has near it, unless it has materials of its own."""
+    own, looks = part.looks_or_plain, body.shape.looks
+    if looks is None or "colours" in own.channels or any(group.material for group in own.groups):
+        return part
+    steps, faces = body.closest(part.sample(512))
+    votes = np.bincount(looks.group[faces], 1 / (0.02 + np.linalg.norm(steps, axis=1)))
+    near = np.unique(faces[looks.group[faces] == votes.argmax()])
+    donor, channels = near[body.shape.face_areas[near].argmax()], {}
+    for name, values in looks.channels.items():
+        if name == "colours":
+            channels[name] = np.broadcast_to(np.median(values[near], axis=(0, 1)), (len(part.corners), 3, 4))
+        elif name != "normals":
+            channels[name] = _projected(part, values[donor], body.shape.face_areas[donor])
+    group = Group("added", looks.groups[votes.argmax()].material)
+    return replace(part, looks=Looks(np.zeros(len(part.corners), int), (group,), channels))
+
+
+def _projected(part: Shape, triangle: np.ndarray, area: float) -> np.ndarray:
+    """UVs (F, 3, 2) in the circle inside a body face's UV `triangle` (3, 2), since the rest may be an atlas."""
+    opposite = np.linalg.norm(np.roll(triangle, 1, axis=0) - np.roll(triangle, 2, axis=0), axis=1) + 1e-12
+    (ax, ay), (bx, by) = triangle[1:] - triangle[0]
+    uv_area = abs(ax * by - ay * bx) / 2
+    scale = min(np.sqrt(uv_area / area), 2 * uv_area / opposite.sum() / part.bounding_ball[1])
+    plane = (np.abs(part.face_normals).argmax(1)[:, None, None] + [1, 2]) % 3
+    flat = np.take_along_axis(part.vertices[part.corners] - part.bounding_ball[0], plane, axis=2)
+    return opposite @ triangle / opposite.sum() + scale * flat
+
+
+def as_points(part: Shape, body: Surface) -> Shape:
+    """The mesh `part` as points, with the density, the colours and, if it has any, normals like the cloud `body`."""
+    cloud, tree = body.shape, body.tree
+    reach = tree.query(tree.data[:2000], min(_NEIGHBOURS + 1, tree.n))[0][:, -1]
+    density = _NEIGHBOURS / (np.pi * np.median(reach) ** 2 + 1e-12) * len(cloud.vertices) / tree.n
+    points, faces = part.sample_elements(int(np.clip(density * part.face_areas.sum(), 1, len(cloud.vertices))))
+    if cloud.looks is None:
+        return Shape(points)
+    nearest = cloud.looks.take(body.closest(points)[1])
+    return Shape(points, None, nearest.with_channels(normals=part.face_normals[faces, None]))
