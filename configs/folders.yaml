@@ -16,7 +16,7 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.003
+    adversarial_weight: 0.0025
     cycle_weight: 0.4
     least_change_weight: 0.01
     unsquared_weight: 0.015
@@ -37,5 +37,6 @@ data:
     batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 14
+  max_epochs: 20
+  check_val_every_n_epoch: 2
   max_time: "00:00:14:00"  # on a slower machine the schedule shortens to fit

@@ -15,7 +15,7 @@ model:
     critic_norms: layer
     encoder_points: 512
     dropout: 0.0
-    adversarial_weight: 0.003
+    adversarial_weight: 0.0025
     cycle_weight: 0.4
     least_change_weight: 0.01
     unsquared_weight: 0.015

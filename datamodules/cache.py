@@ -21,7 +21,7 @@ from stylenet3d.files import replacing
 from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.turns import turned
 
-_VERSION = 1  # raise it when reading, normalising or sampling changes
+_VERSION = 2  # raise it when reading, normalising or sampling changes
 _CHUNK, _SHAPES_A_WORKER = 8, 32
 _work: Callable[[int], bytes | InputError]  # in a worker process
 

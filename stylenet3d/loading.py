@@ -15,10 +15,13 @@ def load(checkpoint_or_run: str | os.PathLike[str], device: str | torch.device =
     checkpoint = read_checkpoint(Path(checkpoint_or_run))
     if (method := checkpoint["stylenet3d"]["method"]) not in METHODS:
         raise InputError(f"{checkpoint_or_run}: holds a {method}, which this stylenet3d does not have")
-    with torch.random.fork_rng(devices=[]):  # initial weights are overwritten, and must not use up the caller's seed
-        model = METHODS[method](**checkpoint["hyper_parameters"])
-    model.on_load_checkpoint(checkpoint)
-    model.load_state_dict(checkpoint["state_dict"])
+    try:
+        with torch.random.fork_rng(devices=[]):  # initial weights must not use up the caller's seed
+            model = METHODS[method](**checkpoint["hyper_parameters"])
+        model.on_load_checkpoint(checkpoint)
+        model.load_state_dict(checkpoint["state_dict"])
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise InputError(f"{checkpoint_or_run}: its settings and weights do not make a {method}") from error
     try:
         return model.to(device).eval()
     except (RuntimeError, AssertionError) as error:  # a build without CUDA asserts

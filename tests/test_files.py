@@ -104,7 +104,7 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(run, name, text, c
 
 def test_npy_files_cannot_hold_pickles():
     np.save("objects.npy", np.array([{}], object))
-    with pytest.raises(InputError, match="pickle"):
+    with pytest.raises(InputError, match="Python objects"):
         read_shape("objects.npy")
 
 

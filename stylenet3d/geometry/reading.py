@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stylenet3d.errors import InputError
-from stylenet3d.geometry.formats import READERS, TABLE_SUFFIXES
+from stylenet3d.geometry.formats import READERS, TABLE_SUFFIXES, check_label
 from stylenet3d.geometry.formats.arrays import points_of_array
+from stylenet3d.geometry.formats.limits import check_size
 from stylenet3d.geometry.shape import Shape
 
 ShapeLike = Shape | str | os.PathLike[str] | ArrayLike
@@ -44,6 +45,8 @@ def read_shape(path: str | os.PathLike[str]) -> Shape:
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty")
     try:
+        check_size(path.stat().st_size)
+        check_label(path)
         shape = READERS[path.suffix.lower()](path)
     except Exception as error:  # the parsers raise errors of every type on a damaged file
         cause = " ".join(str(error).split())[:200] or type(error).__name__
@@ -82,6 +85,7 @@ def files_by_name(folder: Path) -> dict[str, Path]:
 
 
 def _usable(shape: Shape) -> Shape:
+    check_size(triangles=0 if shape.faces is None else len(shape.faces), points=len(shape.vertices))
     finite = np.isfinite(shape.vertices).all(1)
     if shape.faces is None:
         cloud = shape if finite.all() else shape.take(finite)
@@ -90,6 +94,8 @@ def _usable(shape: Shape) -> Shape:
         if cloud.bounding_ball[1] == 0:
             raise ValueError("all its points lie in one place")
         return cloud
+    if not len(shape.faces):
+        raise ValueError("its faces have no area")
     if shape.faces.min() < 0 or shape.faces.max() >= len(finite):
         raise ValueError("a face uses a vertex that does not exist")
     used = np.zeros(len(finite), bool)

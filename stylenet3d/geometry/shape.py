@@ -90,8 +90,19 @@ class Shape:
 
     def normalised(self, like: Shape | None = None) -> Shape:
         """This shape moved and scaled so that its bounding ball, or that of `like`, is the unit ball."""
-        centre, radius = (like or self).bounding_ball
+        if like is None:
+            return self._in_unit_ball
+        centre, radius = like.bounding_ball
         return replace(self, vertices=(self.vertices - centre) / radius)
+
+    @cached_property
+    def _in_unit_ball(self) -> Shape:
+        return self.normalised(like=self)
+
+    @cached_property
+    def _along_a_slant(self) -> np.ndarray:
+        """The vertices' order (V,) along one direction, which makes a cloud's samples independent of its own order."""
+        return np.argsort(self.vertices @ np.sqrt([2, 3, 5]))
 
     def placed_like(self, original: Shape) -> Shape:
         """This shape taken from the unit ball to the coordinates of `original`: the inverse of its `normalised`."""
@@ -119,7 +130,7 @@ class Shape:
         random = np.random.default_rng(seed)
         if self.faces is None:
             chosen = np.resize(random.choice(len(self.vertices), min(count, len(self.vertices)), replace=False), count)
-            return self.vertices[chosen], chosen
+            return self.vertices[self._along_a_slant[chosen]], self._along_a_slant[chosen]
         areas = (like or self).face_areas.cumsum()
         chosen = areas.searchsorted(random.random(count) * areas[-1])
         a, b, c = self.vertices[self.faces[chosen].T]

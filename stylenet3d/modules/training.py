@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import torch
@@ -36,6 +36,11 @@ class TrainedModule(LightningModule):
         self.data_name = ""
         self._keep(None)
         self._unchecked: list[dict[str, Tensor]] = []
+
+    @classmethod
+    def load_from_checkpoint(cls, *args: Any, **kwargs: Any) -> Self:
+        """Lightning's, except that nothing in the file can name code to be run."""
+        return super().load_from_checkpoint(*args, **kwargs | {"weights_only": True, "_instantiator": None})
 
     def _keep(self, bearings: Bearings | None) -> None:
         vars(self)["bearings"] = bearings  # not a submodule, which DDP would train and `to` would move

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 import trimesh
 
+from stylenet3d.geometry.formats.limits import CUT_SHORT, check_size
 from stylenet3d.geometry.formats.references import as_texture, referenced_file
 from stylenet3d.geometry.looks import Group, Material, Texture, as_colours, unit
 from stylenet3d.geometry.shape import Shape, join, with_vertex_looks
@@ -27,12 +28,13 @@ def read_gltf(path: Path) -> Shape:
     tree, binary = _split_container(path.read_bytes())
     if compressed := _COMPRESSIONS.intersection(tree.get("extensionsRequired", [])):
         raise ValueError(f"it is compressed with {compressed.pop()}; export it without compression")
+    _check_counts(tree)
     buffers = {}
     for number, buffer in enumerate(tree.get("buffers", [])):
         if (data := _fetch(buffer["uri"], path.parent) if "uri" in buffer else binary) is None:
             raise ValueError(f"its buffer {buffer.get('uri')} is not in its folder")
         if len(data) < buffer["byteLength"]:
-            raise ValueError("the file is cut short")
+            raise ValueError(CUT_SHORT)
         buffers[str(number)], buffer["uri"] = data, str(number)
 
     textures = [_texture(tree, texture, buffers, path.parent) for texture in tree.get("textures", [])]
@@ -54,13 +56,22 @@ def read_gltf(path: Path) -> Shape:
     return join([part for part in parts if part.faces is not None] or parts or [Shape(np.zeros((0, 3)))])
 
 
+def _check_counts(tree: Json) -> None:
+    """Instances and accessors with no buffer let a small file ask for any amount of memory."""
+    counts = [accessor["count"] for accessor in tree.get("accessors", [])]
+    check_size(4 * sum(counts))
+    placed = [p for node in tree.get("nodes", []) if "mesh" in node for p in tree["meshes"][node["mesh"]]["primitives"]]
+    corners = sum(counts[p.get("indices", p["attributes"]["POSITION"])] for p in placed if p.get("mode", 4) >= 4)
+    check_size(triangles=corners // 3, points=sum(counts[p["attributes"]["POSITION"]] for p in placed))
+
+
 def _split_container(data: bytes) -> tuple[Json, bytes | None]:
     """The JSON tree, and a GLB's binary chunk."""
     if not data.startswith(b"glTF"):
         return json.loads(data), None
     total, size = struct.unpack_from("<II", data, 8)
     if total > len(data):
-        raise ValueError("the file is cut short")
+        raise ValueError(CUT_SHORT)
     return json.loads(data[20 : 20 + size]), data[28 + size :]
 
 

@@ -1,16 +1,19 @@
-"""OBJ meshes. tinyobjloader parses them, since trimesh would fan concave polygons, and so fill their hollows."""
+"""OBJ meshes. tinyobjloader parses them, since it keeps their polygons, groups and separate indices."""
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import tinyobjloader
 
+from stylenet3d.geometry.formats.limits import CUT_SHORT
 from stylenet3d.geometry.formats.mtl import read_materials, write_materials
+from stylenet3d.geometry.formats.polygons import triangulate
 from stylenet3d.geometry.looks import Group, Looks, as_colours
 from stylenet3d.geometry.rows import number_rows
-from stylenet3d.geometry.shape import Shape, vertex_values
+from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 
 _BAD_VERTEX = re.compile(r"\n[ \t]*v[ \t](?!(?:[ \t]*[-+\d.eE]+(?![^\s#])){3}).*")
 _COLOURED_VERTEX = re.compile(r"\n[ \t]*v(?:[ \t]+[-+\d.eE]+){6}")
@@ -26,28 +29,38 @@ def read_obj(path: Path) -> Shape:
     # It cuts a material's name at the first space, so it is given numbers.
     names: dict[str, int] = {}
     text = _USE_MATERIAL.sub(lambda use: f"\nusemtl {names.setdefault(use[1].strip(), len(names))}", text)
-    reader = tinyobjloader.ObjReader()
-    if not reader.ParseFromString("mtllib -" + text, "".join(f"newmtl {number}\n" for number in names.values())):
+    reader, config = tinyobjloader.ObjReader(), tinyobjloader.ObjReaderConfig()
+    config.triangulate = False
+    if not reader.ParseFromString(
+        "mtllib -" + text, "".join(f"newmtl {number}\n" for number in names.values()), config
+    ):
         raise ValueError(reader.Error())
-    if "invalid vertex index" in reader.Warning():  # it drops such a face and goes on
-        raise ValueError("a face uses a vertex that does not exist")
+    if "Degenerated face" in reader.Warning() and not text.endswith("\n"):
+        raise ValueError(CUT_SHORT)
 
     tables, objects = reader.GetAttrib(), [part for part in reader.GetShapes() if part.mesh.material_ids]
+    vertices, normals = (np.reshape(table, (-1, 3)) for table in (tables.vertices, tables.normals))
+    colours = as_colours(np.reshape(tables.colors, (-1, 3))) if _COLOURED_VERTEX.search(text) else None
+    if not objects:
+        if names or len(tables.texcoords):
+            raise ValueError("it has materials or texture coordinates but no faces, so it seems to be cut short")
+        return with_vertex_looks(
+            vertices, None, colours=colours, normals=normals if len(normals) == len(vertices) else None
+        )
+
     # Its `numpy_` accessors repeat the first value under NumPy 2.
     corners = [corner for part in objects for corner in part.mesh.indices]
-    shape = Shape(np.reshape(tables.vertices, (-1, 3)))
-    if corners:
-        shape = Shape(shape.vertices, np.reshape([corner.vertex_index for corner in corners], (-1, 3)))
-    channels = {}
-    if _COLOURED_VERTEX.search(text):
-        channels["colours"] = _look_up(as_colours(np.reshape(tables.colors, (-1, 3))), shape.corners)
-    if len(normals := np.reshape(tables.normals, (-1, 3))) and (corners or len(normals) == len(shape.vertices)):
-        rows = np.reshape([corner.normal_index for corner in corners], (-1, 3)) if corners else shape.corners
-        channels["normals"] = _look_up(normals, rows)
-    if not corners:
-        return Shape(shape.vertices, None, Looks(np.zeros(len(shape.vertices), int), channels=channels))
+    sizes = np.concatenate([part.mesh.num_face_vertices for part in objects])
+
+    def indices(kind: str) -> np.ndarray:
+        return np.fromiter(map(attrgetter(f"{kind}_index"), corners), int, len(corners))
+
+    triangles, polygons = triangulate(vertices, faces := indices("vertex"), sizes)
+    channels = {} if colours is None else {"colours": colours[faces[triangles]]}
+    if len(normals):
+        channels["normals"] = _look_up(normals, indices("normal")[triangles])
     if len(uv := np.reshape(tables.texcoords, (-1, 2))):
-        channels["uv"] = _look_up(uv, np.reshape([corner.texcoord_index for corner in corners], (-1, 3)))
+        channels["uv"] = _look_up(uv, indices("texcoord")[triangles])
 
     materials = [*read_materials(path, _LIBRARY.findall(text), list(names)), None]
     groups: dict[Group, int] = {}
@@ -55,7 +68,7 @@ def read_obj(path: Path) -> Shape:
     for part in objects:
         used, inverse = np.unique(part.mesh.material_ids, return_inverse=True)
         group.append(np.array([groups.setdefault(Group(part.name, materials[m]), len(groups)) for m in used])[inverse])
-    return Shape(shape.vertices, shape.faces, Looks(np.concatenate(group), tuple(groups), channels))
+    return Shape(vertices, faces[triangles], Looks(np.concatenate(group)[polygons], tuple(groups), channels))
 
 
 def _look_up(table: np.ndarray, rows: np.ndarray) -> np.ndarray:

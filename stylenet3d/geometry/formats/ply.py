@@ -1,10 +1,12 @@
 """PLY meshes and clouds."""
 
+import re
 from pathlib import Path
 
 import numpy as np
-import trimesh
 
+from stylenet3d.geometry.formats.ply_elements import Table, read_tables
+from stylenet3d.geometry.formats.polygons import triangulate
 from stylenet3d.geometry.formats.references import as_texture, referenced_file
 from stylenet3d.geometry.looks import Group, Looks, as_colours, matte
 from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
@@ -12,52 +14,42 @@ from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 
 def read_ply(path: Path) -> Shape:
     """The mesh or cloud, with its colours and normals, and its texture if a comment names one."""
-    with path.open("rb") as file:
-        loaded = trimesh.exchange.ply.load_ply(file, skip_materials=True, fix_texture=False)
-    read = {name: value for name, value in loaded.items() if value is not None}
-    if not len(read.get("vertices", ())):
+    header, tables = read_tables(path.read_bytes())
+    if "vertex" not in tables or (points := _columns(tables["vertex"], "x y z")) is None:
         return Shape(np.zeros((0, 3)))
-    faces = trimesh.geometry.triangulate_quads(read["faces"]) if len(read.get("faces", ())) else None
-    colours = read.get("vertex_colors")
-    shape = with_vertex_looks(
-        read["vertices"],
-        faces,
-        normals=read.get("vertex_normals"),
-        colours=None if colours is None else as_colours(np.asarray(colours)),
-    )
-    if faces is None:
-        return shape
-    channels, raw = dict(shape.looks_or_plain.channels), read["metadata"]["_ply_raw"]
-    if colours is None and len(read.get("face_colors", ())) == len(faces):
-        channels["colours"] = np.repeat(as_colours(np.asarray(read["face_colors"]))[:, None], 3, axis=1)
-    if (uv := _texture_coordinates(raw, faces)) is not None:
-        channels["uv"] = uv
-    return Shape(shape.vertices, faces, Looks(shape.looks_or_plain.group, (_group(path),), channels))
+    vertex, face = tables["vertex"], tables.get("face")
+    given = {"normals": _columns(vertex, "nx ny nz"), "colours": _colours(vertex)}
+    if face is None:
+        return with_vertex_looks(points, None, None, **given)
+
+    key = "vertex_indices" if "vertex_indices" in face.lengths else "vertex_index"
+    corners = face.values[key].astype(int)
+    triangles, polygons = triangulate(points.astype(float), corners, face.lengths[key])
+    given["uv"] = _columns(vertex, "s t", "u v", "texture_u texture_v")
+    shape = with_vertex_looks(points, corners[triangles], None, **given)
+    channels = dict(shape.looks_or_plain.channels)
+    if "colours" not in channels and (colours := _colours(face)) is not None:
+        channels["colours"] = np.repeat(colours[polygons, None], 3, axis=1)
+    if len(uv := face.values.get("texcoord", np.zeros(0))) == 2 * len(corners):
+        channels["uv"] = uv.astype(float).reshape(-1, 2)[triangles]
+    return Shape(shape.vertices, shape.faces, Looks(shape.looks_or_plain.group, (_group(header, path),), channels))
 
 
-def _texture_coordinates(raw: dict, faces: np.ndarray) -> np.ndarray | None:
-    """(F, 3, 2), from the vertices' properties or from the triangles'."""
-    vertex, face = raw["vertex"], raw["face"]
-    for names in ("s", "t"), ("u", "v"), ("texture_u", "texture_v"):
-        if set(names) <= set(vertex["properties"]):
-            return np.column_stack([vertex["data"][name] for name in names]).astype(float)[faces]
-    if "texcoord" in face["properties"]:
-        lists = face["data"]["texcoord"]
-        values = lists["f1"] if lists.dtype.names else lists
-        if values.shape == (len(faces), 6):
-            return values.astype(float).reshape(-1, 3, 2)
-    return None
+def _columns(table: Table, *spellings: str) -> np.ndarray | None:
+    """The properties (N, C) of the first of `spellings` that the table has whole."""
+    names = next((names for names in map(str.split, spellings) if set(names) <= table.values.keys()), None)
+    return np.column_stack([table.values[name] for name in names]) if names else None
 
 
-def _group(path: Path) -> Group:
-    with path.open("rb") as file:
-        for line in file:
-            if line.startswith(b"end_header"):
-                break
-            if line.lower().startswith(prefix := b"comment texturefile"):
-                image = referenced_file(path.parent, line[len(prefix) :].decode(errors="replace"))
-                if texture := image and as_texture(image.read_bytes()):
-                    return Group("", matte("material", (1, 1, 1, 1), baseColorTexture={"index": texture}))
+def _colours(table: Table) -> np.ndarray | None:
+    values = _columns(table, "red green blue alpha", "red green blue", "diffuse_red diffuse_green diffuse_blue")
+    return None if values is None else as_colours(values)
+
+
+def _group(header: str, path: Path) -> Group:
+    for name in re.findall("comment texturefile(.*)", header, re.IGNORECASE):
+        if (image := referenced_file(path.parent, name)) and (texture := as_texture(image.read_bytes())):
+            return Group("", matte("material", (1, 1, 1, 1), baseColorTexture={"index": texture}))
     return Group()
 
 

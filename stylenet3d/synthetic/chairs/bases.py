@@ -27,10 +27,10 @@ def _legs(f: Frame, random: Generator) -> list[Shape]:
 
 
 def _swivel(f: Frame, random: Generator) -> list[Shape]:
-    reach, hub, spokes = random.uniform(0.24, 0.33), random.uniform(0.05, 0.12), random.choice([0, 4, 5, 5])
+    reach, hub, spokes = random.uniform(0.24, 0.33), random.uniform(0.05, 0.12), int(random.choice([0, 4, 5, 5]))
     column = sweep(np.outer([hub if spokes else 0.01, f.seat_bottom + 0.01], Y), 0.055, 0.055, ROUND)
     if not spokes:
-        return [column, sweep([[0, 0, 0], [0, 0.025, 0]], 1.5 * reach, 1.5 * reach, ROUND)]
+        return [column, sweep([0 * Y, 0.025 * Y], 1.5 * reach, 1.5 * reach, ROUND)]
     tips = [reach * (np.sin(angle) * X + np.cos(angle) * Z) for angle in np.arange(spokes) * 2 * np.pi / spokes]
     feet = [sweep([tip, tip + 0.05 * Y], 0.045, 0.045, ROUND) for tip in tips]
     return [column, *feet, *(f.bar(hub * Y, tip + 0.045 * Y, side=Y) for tip in tips)]
