@@ -1,6 +1,7 @@
 """The folder of a training run."""
 
 import itertools
+import json
 import re
 from pathlib import Path
 
@@ -20,6 +21,11 @@ def find_checkpoint(checkpoint_or_run: Path) -> Path:
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
     return path
+
+
+def recorded_split(run: Path) -> dict[str, dict[str, list[str]]] | None:
+    """The labels of each domain's "train" and "validation" shapes, if `run` is a run's folder."""
+    return json.loads(path.read_bytes())["domains"] if (path := run / "split.json").is_file() else None
 
 
 def new_run_folder(name: str) -> Path:

@@ -8,7 +8,7 @@ import torch
 from stylenet3d.cli import main
 from stylenet3d.synthetic import DOMAINS, chair
 
-TINY = Path(__file__).with_name("tiny.yaml")
+TINY, TINY_EDIT = (Path(__file__).with_name(name) for name in ("tiny.yaml", "tiny_edit.yaml"))
 
 
 class Outcome(NamedTuple):
@@ -78,6 +78,12 @@ def multimodal(trained, fit_folders):
     folder = trained.with_name("multimodal")
     assert main([*fit_folders, "--config", "multimodal.yaml", "--trainer.default_root_dir", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture
+def test_environment():
+    """For processes that import a test module's callbacks, and share the cores."""
+    return os.environ | {"PYTHONPATH": str(Path(__file__).parent), "OMP_NUM_THREADS": "1"}
 
 
 @pytest.fixture

@@ -1,12 +1,13 @@
 """Training on two CPU processes."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import torch
+from conftest import TINY_EDIT
 from pytorch_lightning import Callback
 
 from stylenet3d.networks.layers import BatchNorm
@@ -25,23 +26,21 @@ class Witness(Callback):
         self.seen.setdefault("random", torch.get_rng_state())
 
     def on_fit_end(self, trainer, module):
-        record = self.seen | {"state": module.state_dict(), "renamed": self.renamed}
+        record = self.seen | {"state": {k: v for k, v in module.state_dict().items() if torch.is_tensor(v)}, "renamed": self.renamed}
         torch.save(record, f"rank_{trainer.global_rank}_of_{trainer.world_size}.pt")
 
 
-def test_two_ranks_train_one_model(fit_folders):
-    arguments = [
-        "fit",
-        "--config=chairs_atlasnet.yaml",
-        "--config=my_data.yaml",
-        "--config=multimodal.yaml",
-        *fit_folders[3:],
-    ]
-    arguments += ["--trainer.max_epochs=2", f"--trainer.callbacks+={__name__}.Witness", "--data.cache_dir=cache"]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "OMP_NUM_THREADS": "1"}
+@pytest.mark.parametrize("method", ["3DSNet", "edit"])
+def test_two_ranks_train_one_model(fit_folders, test_environment, method):
+    arguments = ["fit", "--config=chairs_atlasnet.yaml", "--config=my_data.yaml", "--config=multimodal.yaml"]
+    arguments += fit_folders[3:]
+    if method == "edit":
+        arguments = ["fit", "--config=folders_edit.yaml", f"--config={TINY_EDIT}", *fit_folders[5:]]
+    arguments += ["--trainer.max_epochs=2", "--data.batches_per_epoch=2", "--data.cache_dir=cache"]
+    arguments += [f"--trainer.callbacks+={__name__}.Witness"]
     for devices in 2, 1:
         command = [sys.executable, "-m", "stylenet3d", *arguments, f"--trainer.devices={devices}"]
-        subprocess.run(command, check=True, timeout=300, env=environment)
+        subprocess.run(command, check=True, timeout=300, env=test_environment)
     first, second, alone = map(torch.load, ["rank_0_of_2.pt", "rank_1_of_2.pt", "rank_0_of_1.pt"])
 
     torch.testing.assert_close(first["state"], second["state"], rtol=0, atol=0)

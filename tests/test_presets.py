@@ -32,7 +32,7 @@ STACKS = [
 
 def test_every_config_is_tried():
     tried = {f"{name}.yaml" for stack, *_ in STACKS for name in stack.split()}
-    assert tried | {"wandb.yaml"} == set(configs.names())  # test_tracking runs that one
+    assert tried | {"wandb.yaml", "folders_edit.yaml"} == set(configs.names())  # those have tests of their own
 
 
 @pytest.mark.parametrize(("stack", "data", "data_name"), STACKS)

@@ -150,6 +150,11 @@ def _check_resumable(path: Path, model: ShapeTranslator, data: PairDataModule) -
     checkpoint = read_checkpoint(path)
     if (domains := tuple(checkpoint["stylenet3d"]["domains"])) != data.domains:
         raise InputError(f"{path}: was trained on the domains {domains}, not {data.domains}")
+    if "optimizer_states" not in checkpoint:
+        raise InputError(f"{path}: holds weights alone; resume from a run's {runs.LAST_CHECKPOINT}")
+    for domain, parts in (runs.recorded_split(path.parent) or {}).items():
+        if set(parts["train"]) & set(data.split()[domain]["validation"]):
+            raise InputError(f"{path}: was trained on shapes that would now be held out; resume with its own data")
     saved = checkpoint["hyper_parameters"]
     if changed := [name for name, value in model.hparams.items() if saved.get(name, value) != value]:
         raise InputError(f"{path}: has other values of model.{', model.'.join(changed)}; resume with its config.yaml")

@@ -1,6 +1,5 @@
 """Whole evaluations: of checkpoints, and of another program's files."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.loading import load
 from stylenet3d.metrics import Backbone, shipped_backbone
-from stylenet3d.runs import find_checkpoint
+from stylenet3d.runs import find_checkpoint, recorded_split
 
 FolderPair = Sequence[Path]
 
@@ -57,7 +56,7 @@ def evaluate_checkpoints(
         scored = " and ".join(map(str, test))
     else:
         for run in runs:
-            if _recorded_split(run) != data.split():
+            if recorded_split(run) != data.split():
                 raise InputError(f"{run}: was not trained on the split that {data.origin} gives now; give --test")
         trials, scored = trials_from_data(data, limit), f"held-out shapes of {data.data_name}"
 
@@ -141,7 +140,3 @@ def _data_of_run(run: Path) -> datamodules.PairDataModule:
         if package == datamodules.__name__ and name in datamodules.__all__:
             return getattr(datamodules, name)(**spec["init_args"])
     raise InputError(f"{run}: has no config.yaml with a built-in kind of data; give --train DIR DIR and --test DIR DIR")
-
-
-def _recorded_split(run: Path) -> object:
-    return json.loads(path.read_bytes())["domains"] if (path := run / "split.json").is_file() else None

@@ -81,15 +81,16 @@ class EditModule(ShapeTranslator):
         self.segmenter, self.maker = Segmenter(width, critic_points), PartMaker(width, code_size, boxes)
         self.register_buffer("progress", torch.zeros(2))
         self.stage = "deforming" if operation == "deform" else "trial"  # or "removing", and then "teaching"
+        self.richer = 0  # the domain whose shapes have the part, once the trial is over
         self.morph: Morph | None = None
         self.cloud_points = 1024
 
     def get_extra_state(self) -> dict[str, Any]:
         morph = self.morph and {name: torch.from_numpy(values) for name, values in asdict(self.morph).items()}
-        return {"stage": self.stage, "morph": morph, "cloud_points": self.cloud_points}
+        return {"stage": self.stage, "richer": self.richer, "morph": morph, "cloud_points": self.cloud_points}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        self.stage, self.cloud_points = state["stage"], state["cloud_points"]
+        self.stage, self.richer, self.cloud_points = state["stage"], state["richer"], state["cloud_points"]
         self.morph = state["morph"] and Morph(**{name: x.cpu().numpy().copy() for name, x in state["morph"].items()})
 
     @property
@@ -97,7 +98,9 @@ class EditModule(ShapeTranslator):
         """What the model does to a shape, in words."""
         if self.deforms:
             return "morph, since all shapes are poses of one template mesh" if self.morph else "deform"
-        return f"remove a part from {self.domains[self._richer]}, and add it to {self.domains[1 - self._richer]}"
+        if self.stage != "teaching":
+            return "none, since training has not yet passed model.removal_steps"
+        return f"remove a part from {self.domains[self.richer]}, and add it to {self.domains[1 - self.richer]}"
 
     @property
     def deforms(self) -> bool:
@@ -106,11 +109,6 @@ class EditModule(ShapeTranslator):
     @property
     def has_style_prior(self) -> bool:
         return not self.deforms
-
-    @property
-    def _richer(self) -> int:
-        """The domain whose shapes have the part."""
-        return int(self.progress.argmax())
 
     def configure_optimizers(self) -> Optimizer:
         groups = [
@@ -142,16 +140,16 @@ class EditModule(ShapeTranslator):
         """Go on to the next stage when its time has come."""
         if self.stage == "trial" and self.global_step >= self.hparams["trial_steps"]:
             has_part = self.hparams["operation"] == "parts" or self.progress.max() > _LEAST_PROGRESS
-            self.stage = "removing" if has_part else "deforming"
+            self.stage, self.richer = "removing" if has_part else "deforming", int(self.progress.argmax())
         if self.stage == "removing" and self.global_step >= self.hparams["removal_steps"]:
             self.stage = "teaching"
-            self.maker.find_symmetry(batch[self._richer, ..., :3], self._labels(batch))
+            self.maker.find_symmetry(batch[self.richer, ..., :3], self._labels(batch))
 
     def _contest(self, clouds: Tensor) -> dict[str, Tensor]:
         kind, cost = ("deformers", "movement_cost") if self.deforms else ("removers", "removal_cost")
         average = get_ema_multi_avg_fn(min(_AVERAGING, self.global_step / (10 + self.global_step)))
         rounds = []
-        for source in [self._richer] if self.stage == "removing" else range(2):
+        for source in [self.richer] if self.stage == "removing" else range(2):
             editor = getattr(self, kind)[source]
             average(list(self._averaged(kind, source).parameters()), list(editor.parameters()), None)
             rounds.append(editor.play(clouds[source], clouds[1 - source], self.hparams[cost]))
@@ -160,14 +158,14 @@ class EditModule(ShapeTranslator):
         return {name: torch.stack([getattr(r, f"{name}_loss") for r in rounds]).sum() for name in ("editor", "critic")}
 
     def _teach(self, batch: Tensor) -> dict[str, Tensor]:
-        richer, poorer, goes = batch[self._richer, ..., :3], batch[1 - self._richer, ..., :3], self._labels(batch)
+        richer, poorer, goes = batch[self.richer, ..., :3], batch[1 - self.richer, ..., :3], self._labels(batch)
         return {"segmenter": self.segmenter.loss(richer, goes, poorer)} | self.maker.losses(richer, goes)
 
     @torch.no_grad()
     def _labels(self, batch: Tensor) -> Tensor:
         """Which points (B, N) of the richer domain's clouds are its part."""
-        clouds, pieces = batch[self._richer, ..., :3], batch[self._richer, ..., 3:].sum(2).long()
-        return vote(1 - self._averaged("removers", self._richer).keep(clouds, clouds), pieces)
+        clouds, pieces = batch[self.richer, ..., :3], batch[self.richer, ..., 3:].sum(2).long()
+        return vote(1 - self._averaged("removers", self.richer).keep(clouds, clouds), pieces)
 
     def _averaged(self, kind: str, source: int) -> Any:
         return self.averaged.get_submodule(f"{kind}.{source}")
@@ -189,7 +187,7 @@ class EditModule(ShapeTranslator):
         if self.stage != "teaching":  # nothing has been learned yet
             return content
         tools = self._tools
-        if target != self._richer:
+        if target != self.richer:
             return tools.body(content).shape
         if style is not None:
             example = tools.split(style)
@@ -216,12 +214,12 @@ class EditModule(ShapeTranslator):
         self, content: Shape, target: int, style: Shape | None, count: int, seed: int, noise: float | None
     ) -> list[Shape]:
         body = self._tools.body(content)
-        if target != self._richer:
+        if target != self.richer:
             return [body.shape] * count
         return [body.with_drawn_part(code) for code in draw_styles(self._code(style), count, seed, noise)]
 
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]:
-        if self.deforms or len(contents) > 1 or target != self._richer:
+        if self.deforms or len(contents) > 1 or target != self.richer:
             raise InputError("an editing model keeps its content, so it walks only between two styles of an added part")
         body, (first, last) = self._tools.body(contents[0]), map(self._code, styles)
         return [body.with_drawn_part(first.lerp(last, t)) for t in np.linspace(0, 1, steps).tolist()]

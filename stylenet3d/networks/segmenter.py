@@ -18,7 +18,7 @@ def vote(chances: Tensor, pieces: Tensor) -> Tensor:
 
     A remover's mask bleeds over joints. A mesh's own pieces say where those are.
     """
-    totals = chances.new_zeros(len(chances), int(pieces.max()) + 1)
+    totals, pieces = torch.zeros_like(chances), pieces % chances.shape[1]  # counting them would stall a GPU
     counts = totals.scatter_add(1, pieces, torch.ones_like(chances)).gather(1, pieces)
     mean = totals.scatter_add(1, pieces, chances).gather(1, pieces) / counts
     is_decided = ((mean < _STAYS) | (mean > _GOES)) & (counts < _WHOLE_SHAPE * chances.shape[1])
