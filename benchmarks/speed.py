@@ -1,107 +1,165 @@
-"""Time the ops, a training step of each preset, and the commands. Run it on an idle machine.
+"""Time the ops, and each feature on a small and a large input, with peak memory. Run it on an idle Linux machine.
 
-usage: python benchmarks/speed.py [ops] [steps] [commands]
+usage: python benchmarks/speed.py [ops] [data] [api] [commands] [limits]
+
+`steps.py` times training.
 """
 
-import statistics
+import contextlib
+import io
+import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from pytorch_lightning import Callback
+import trimesh
+from scipy.spatial import KDTree
 
 import stylenet3d
-from stylenet3d import hardware, ops
+from stylenet3d import Shape, ops
 from stylenet3d.cli import main
-from stylenet3d.synthetic import chair
-
-PRESETS = {
-    "quickstart": (["quickstart"], 30),
-    "chairs_atlasnet + cpu": (["chairs_atlasnet", "cpu"], 30),
-    "chairs_meshflow + cpu": (["chairs_meshflow", "cpu"], 30),
-    "chairs_atlasnet": (["chairs_atlasnet"], 2),
-}
-
-
-class StepClock(Callback):
-    """Notes when each training step ends."""
-
-    ends: list[float] = []  # noqa: RUF012  # shared, since `fit` builds the instance
-
-    def on_train_batch_end(self, *_: object) -> None:
-        self.ends.append(time.perf_counter())
+from stylenet3d.datamodules import FolderPairDataModule
+from stylenet3d.synthetic import DOMAINS, chair
 
 
 def report(name: str, work: Callable[[], object], repeats: int = 3) -> None:
-    """Print the median time of `work`, after one run to warm up."""
-    work()
+    """Print the best of `repeats` times of `work`, and the peak memory of this process or of the command it ran."""
     times = []
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     for _ in range(repeats):
         start = time.perf_counter()
-        work()
+        outcome = work()
         times.append(time.perf_counter() - start)
-    print(f"{name:58}{1000 * statistics.median(times):10.0f} ms", flush=True)
+    own = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    peak = int(outcome.stderr.split()[-1]) if isinstance(outcome, subprocess.CompletedProcess) else own
+    print(f"{name:62}{min(times):9.3f} s{peak / 2**20:7.2f} GB", flush=True)
 
 
-def fit(presets: list[str], steps: int, run: Path) -> None:
-    flags = [f"--trainer.max_steps={steps}", f"--trainer.default_root_dir={run}", "--trainer.limit_val_batches=0"]
-    flags += ["--trainer.enable_progress_bar=false", f"--trainer.callbacks+={__name__}.StepClock"]
-    assert main(["fit", *(f"--config={preset}.yaml" for preset in presets), *flags]) == 0
+def command(name: str, line: str, repeats: int = 1) -> None:
+    """Time `stylenet3d LINE` from the start of its process. GNU time gives its peak."""
+    words = ["time", "-f", "%M", sys.executable, *(["-c", name] if not line else ["-m", "stylenet3d", *line.split()])]
+    report(name, partial(subprocess.run, words, check=True, capture_output=True), repeats)
 
 
-def time_ops(_: Path) -> None:
-    x, y = torch.randn(2, 16, 2500, 3, requires_grad=True)
+@cache
+def folder(count: int) -> str:
+    """A folder with `count` chairs in each domain."""
+    for domain in DOMAINS:
+        for number in range(count):
+            chair(number, domain == "armchair", f"timed {domain}").save(f"{count}/{domain}/{number}.obj")
+    return str(count)
+
+
+@cache
+def mesh(triangles: int, suffix: str = "glb") -> str:
+    """A textured armchair of about that many triangles."""
+    coarse = chair(0, arms=True, series="timed", textured=True)
+    vertices, faces, origins = coarse.vertices, coarse.corners, np.arange(len(coarse.corners))
+    while 4 * len(faces) <= triangles or len(faces) < 0.99 * triangles:
+        split = np.arange(min(len(faces), (triangles - len(faces)) // 3))
+        vertices, faces = trimesh.remesh.subdivide(vertices, faces, split)
+        origins = np.concatenate([origins[len(split) :], origins[split].repeat(4)])
+    Shape(vertices, faces, coarse.looks_or_plain.take(origins)).save(path := f"mesh_{triangles}.{suffix}")
+    return path
+
+
+@cache
+def cloud(points: int) -> str:
+    Shape(chair(0, arms=True, series="timed").sample(points)).save(path := f"cloud_{points}.ply")
+    return path
+
+
+@cache
+def lean() -> str:
+    """A run of the lean 3DSNet. Its speed does not depend on what it has learned."""
+    data = [f"--data.{side}={folder(200)}/{domain}" for side, domain in zip("ab", DOMAINS, strict=True)]
+    flags = ["--trainer.max_steps=2", "--trainer.enable_progress_bar=false", "--trainer.default_root_dir=lean"]
+    with contextlib.redirect_stdout(io.StringIO()):
+        main(["fit", "--config=folders.yaml", *data, *flags])
+    return "lean"
+
+
+def time_ops() -> None:
+    def with_trees(x: torch.Tensor, y: torch.Tensor) -> object:
+        pairs = zip([*x.numpy(), *y.numpy()], [*y.numpy(), *x.numpy()], strict=True)
+        return [KDTree(b).query(a, workers=torch.get_num_threads()) for a, b in pairs]
+
+    for batch, count in (16, 2500), (1, 100_000), (1, 1_000_000):
+        samples = [chair(n, arms=True, series="timed").sample(count) for n in range(2 * batch)]
+        x, y = torch.tensor(np.array(samples)).float().chunk(2)
+        y = y if batch > 1 else x[:, torch.randperm(count)] + 0.001
+        report(f"Chamfer, {batch} x {count:,}", partial(ops.chamfer_distance, x, y))
+        report("  with SciPy's k-d tree", partial(with_trees, x, y))
     features, weight = torch.randn(16, 2500, 128, requires_grad=True), torch.randn(1024, 128, requires_grad=True)
     norm = torch.nn.BatchNorm1d(1024)
-
-    def plain_chamfer() -> torch.Tensor:
-        distances = torch.cdist(x, y)
-        return distances.min(1).values.square().mean() + distances.min(2).values.square().mean()
-
-    for name, forward in {
-        "Chamfer, plain": plain_chamfer,
-        "Chamfer": lambda: ops.chamfer_distance(x, y),
-        "widest layer and max, plain": lambda: norm(weight @ features.mT).max(2).values,
-        "widest layer and max": lambda: ops.pooled_linear(features, weight, norm),
-    }.items():
-        report(f"{name}, 16 x 2,500, forward and back", lambda forward=forward: forward().sum().backward())
+    report("PointNet's widest layer and max", lambda: ops.pooled_linear(features, weight, norm).sum().backward())
+    report("  in plain PyTorch", lambda: norm(weight @ features.mT).max(2).values.sum().backward())
 
 
-def time_steps(folder: Path) -> None:
-    for name, (presets, steps) in PRESETS.items():
-        StepClock.ends.clear()
-        fit(presets, steps, folder / name)
-        print(f"{'training step, ' + name:58}{1000 * np.median(np.diff(StepClock.ends)):10.0f} ms", flush=True)
+def time_data() -> None:
+    for count in 100, 1000:
+        a, b = (Path(folder(count), domain) for domain in DOMAINS)
+        for state in "", ", cached":
+            report(
+                f"preparing {2 * count:,} meshes{state}", lambda a=a, b=b: FolderPairDataModule(a, b).prepare_data(), 1
+            )
 
 
-def time_commands(folder: Path) -> None:
-    fit(["quickstart"], 2, folder / "run")
-    main(["chairs", "--out", str(folder), "--count", "200"])
-    model, one = stylenet3d.load(folder / "run"), folder / "straight/chair_000.obj"
-    stylenet3d.Shape(scan := chair(0, arms=False).sample(2_000_000)).save(folder / "scan.ply")
-    report("model.transfer, one chair", partial(model.transfer, one, "armchair"))
-    report("model.transfer, 2 million points", partial(model.transfer, scan, "armchair"))
-    transfer = ["transfer", "--ckpt", folder / "run", "--to", "armchair", "--out", folder / "out", "--overwrite"]
-    for name, arguments in {
-        "--help": ["--help"],
-        "inspect, one chair": ["inspect", one],
-        "transfer, one chair": [*transfer, "--content", one],
-        "transfer, 200 chairs": [*transfer, "--content", one.parent],
-        "transfer, 2 million points": [*transfer, "--content", folder / "scan.ply"],
-    }.items():
-        command = [sys.executable, "-m", "stylenet3d", *arguments]
-        report(f"stylenet3d {name}", partial(subprocess.run, command, check=True, capture_output=True), repeats=1)
+def time_api() -> None:
+    inputs = mesh(1000), mesh(100_000), mesh(100_000, "obj"), mesh(1_000_000), cloud(200_000), cloud(2_000_000)
+    for path in inputs:
+        report(f"read {path}", partial(stylenet3d.read_shape, path), 2)
+        report("  save", partial(stylenet3d.read_shape(path).save, f"saved{Path(path).suffix}"), 2)
+    for name in lean(), "chairs":
+        model = stylenet3d.load(name)
+        for path in inputs:
+            report(f"{name}: transfer {path}", partial(model.transfer, path, "straight"), 2)
+        for size in 1000, 100_000:
+            plain, styles = model.transfer(mesh(size), "straight"), [mesh(size), chair(1, arms=True)]
+            report(f"{name}: add a style's arms, {size:,}", partial(model.transfer, plain, "armchair", styles[0]), 2)
+            report(f"{name}: 8 variants, {size:,}", partial(model.sample, plain, "armchair", 8, noise=0.1), 2)
+            report(f"{name}: a walk of 8, {size:,}", partial(model.walk, [plain], "armchair", styles), 2)
+
+
+def time_commands() -> None:
+    for statement in "import stylenet3d", "import torch, pytorch_lightning":
+        command(statement, "", 3)
+    command("--help", "--help", 3)
+    for name in lean(), "chairs":
+        transfer = f"transfer --ckpt {name} --to straight --out out --overwrite --content"
+        command(f"{name}: transfer one mesh", f"{transfer} {mesh(1000)}", 3)
+        command(f"{name}: transfer 100,000 triangles, with a report", f"{transfer} {mesh(100_000)} --report")
+        for count in (100, 1000) if name == "lean" else (100,):
+            command(f"{name}: transfer {count:,} meshes", f"{transfer} {folder(count)}/armchair")
+    test = " ".join(f"{folder(200)}/{domain}" for domain in DOMAINS)
+    for limit in 20, 200:
+        command(f"lean: evaluate {2 * limit} shapes", f"evaluate --ckpt lean --test {test} --limit {limit}")
+    for size in 1000, 100_000:
+        command(f"inspect {mesh(size)}", f"inspect {mesh(size)}")
+        command(f"view {mesh(size)}", f"view {mesh(size)}")
+        contents = f"--content {mesh(size)} {folder(200)}/armchair/0.obj"
+        command(f"walk from {mesh(size)}", f"walk --ckpt lean --to armchair --out walk --overwrite {contents}")
+
+
+def time_limits() -> None:
+    for path in mesh(5_000_000), mesh(5_000_000, "obj"), cloud(20_000_000):
+        command(f"chairs: transfer {path}", f"transfer --ckpt chairs --to straight --out huge --content {path}")
+        shutil.rmtree("huge")
 
 
 if __name__ == "__main__":
-    hardware.keep_freed_memory()
-    parts = {"ops": time_ops, "steps": time_steps, "commands": time_commands}
-    with tempfile.TemporaryDirectory() as scratch:
+    parts = {"ops": time_ops, "data": time_data, "api": time_api, "commands": time_commands, "limits": time_limits}
+    warnings.simplefilter("ignore", stylenet3d.ShapeWarning)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["STYLENET3D_CACHE"] = scratch
         for part in sys.argv[1:] or parts:
-            parts[part](Path(scratch))
+            parts[part]()

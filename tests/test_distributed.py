@@ -26,7 +26,10 @@ class Witness(Callback):
         self.seen.setdefault("random", torch.get_rng_state())
 
     def on_fit_end(self, trainer, module):
-        record = self.seen | {"state": {k: v for k, v in module.state_dict().items() if torch.is_tensor(v)}, "renamed": self.renamed}
+        record = self.seen | {
+            "state": {k: v for k, v in module.state_dict().items() if torch.is_tensor(v)},
+            "renamed": self.renamed,
+        }
         torch.save(record, f"rank_{trainer.global_rank}_of_{trainer.world_size}.pt")
 
 

@@ -36,7 +36,11 @@ def test_the_command_says_what_it_turned_and_obeys_given_axes(run):
     assert "chair.obj: was read as +Z up and facing -Y" in run(*transfer, "found").err
     assert run(*transfer, "given", "--up", "z", "--front", "-y").err == ""
     run(*transfer, "wrong", "--up", "y", "--front", "z")
-    assert Path("found/chair.obj").read_text() == Path("given/chair.obj").read_text() != Path("wrong/chair.obj").read_text()
+    assert (
+        Path("found/chair.obj").read_text()
+        == Path("given/chair.obj").read_text()
+        != Path("wrong/chair.obj").read_text()
+    )
     assert "two different axes" in run(*transfer, "none", "--up", "z", "--front", "-z").error
 
 

@@ -33,7 +33,10 @@ def test_the_page_works_offline_with_linked_views_and_highlights(run):
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(address := Path("out/report.html").absolute().as_uri())
-        views, loaded = page.locator("model-viewer"), "document.querySelectorAll('model-viewer').values().every(v => v.loaded)"
+        views, loaded = (
+            page.locator("model-viewer"),
+            "document.querySelectorAll('model-viewer').values().every(v => v.loaded)",
+        )
         views.nth(1).evaluate("view => view.loaded || new Promise(done => view.addEventListener('load', done))")
         assert page.inner_text("h2") == f"{NAME}.glb" and page.locator("section img").count() == 0
         assert colours_in(views.first)[0] > 0.002 and colours_in(views.last)[0] == 0

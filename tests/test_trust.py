@@ -36,7 +36,9 @@ def test_a_checkpoint_cannot_run_or_import_anything(run, trained, fit_folders, m
             run(*fit_folders, "--ckpt_path", "strange.ckpt", "--trainer.max_epochs=4")
         else:
             with suppress(InputError, UnpicklingError):
-                (stylenet3d.load if how == "load" else stylenet3d.StyleTransferModule.load_from_checkpoint)("strange.ckpt")
+                (stylenet3d.load if how == "load" else stylenet3d.StyleTransferModule.load_from_checkpoint)(
+                    "strange.ckpt"
+                )
     assert not Path("ran").exists() and "planted" not in sys.modules
 
 

@@ -21,5 +21,5 @@ def chairs(out: Path, count: int, overwrite: bool) -> None:
     plan = {out / domain / f"chair_{n:03}.obj": (n, domain) for domain in DOMAINS for n in range(count)}
     check_outputs(plan, [], overwrite)
     for path, (number, domain) in plan.items():
-        chair(number, arms=domain == "armchair", series="examples").save(path)
+        chair(number, arms=domain == "armchair", series="examples", textured=True).save(path)
     print(f"Wrote {len(plan)} chairs to {out}")

@@ -7,6 +7,7 @@ import numpy as np
 from stylenet3d.editing.surface import Surface
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.looks import Group, Looks
+from stylenet3d.geometry.shape import box_projection
 
 _NEIGHBOURS = 8
 
@@ -35,9 +36,7 @@ def _projected(part: Shape, triangle: np.ndarray, area: float) -> np.ndarray:
     (ax, ay), (bx, by) = triangle[1:] - triangle[0]
     uv_area = abs(ax * by - ay * bx) / 2
     scale = min(np.sqrt(uv_area / area), 2 * uv_area / opposite.sum() / part.bounding_ball[1])
-    plane = (np.abs(part.face_normals).argmax(1)[:, None, None] + [1, 2]) % 3
-    flat = np.take_along_axis(part.vertices[part.corners] - part.bounding_ball[0], plane, axis=2)
-    return opposite @ triangle / opposite.sum() + scale * flat
+    return opposite @ triangle / opposite.sum() + scale * box_projection(part)
 
 
 def as_points(part: Shape, body: Surface) -> Shape:

@@ -176,6 +176,12 @@ def with_vertex_looks(
     return replace(shape, looks=Looks(np.zeros(len(shape.corners), int), (group or Group(),), given))
 
 
+def box_projection(mesh: Shape) -> np.ndarray:
+    """Each face's corners (F, 3, 2) as seen along the axis that it faces most, from the mesh's centre."""
+    plane = (np.abs(mesh.face_normals).argmax(1)[:, None, None] + [1, 2]) % 3
+    return np.take_along_axis(mesh.vertices[mesh.corners] - mesh.bounding_ball[0], plane, axis=2)
+
+
 def vertex_values(shape: Shape, channel: str) -> np.ndarray | None:
     """A row (V, C) of a channel for each vertex, with 1 where it is lacking, if the shape has that channel."""
     if shape.looks is None or (values := shape.looks.channels.get(channel)) is None:

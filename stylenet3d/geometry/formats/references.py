@@ -19,7 +19,7 @@ def referenced_file(folder: Path, reference: str) -> Path | None:
         try:
             if candidate.resolve().is_relative_to(folder.resolve()) and candidate.is_file():
                 return candidate
-        except (OSError, ValueError):  # not a name that a file can have
+        except OSError, ValueError:  # not a name that a file can have
             continue
     return None
 
@@ -28,7 +28,7 @@ def as_texture(data: bytes | None, sampler: dict[str, int] | None = None) -> Tex
     """A texture of `data`, if that is an image."""
     try:
         Image.open(io.BytesIO(data or b""), formats=["PNG", "JPEG", "WEBP", "BMP", "TGA", "TIFF", "GIF", "DDS"])
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         return None
     return Texture(data or b"", sampler or {})
 

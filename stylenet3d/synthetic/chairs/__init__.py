@@ -8,24 +8,30 @@ from stylenet3d.geometry import Shape, join
 from stylenet3d.synthetic.chairs.arms import arm
 from stylenet3d.synthetic.chairs.backs import back
 from stylenet3d.synthetic.chairs.bases import base
+from stylenet3d.synthetic.chairs.finishes import cloth, covered, wood
 from stylenet3d.synthetic.chairs.frame import KINDS, Frame, draw_frame
 from stylenet3d.synthetic.solids import PADDED, SQUARE, Y, both_sides, outline, sweep
 
 DOMAINS = ("armchair", "straight")
 
 
-def chair(number: int, arms: bool, series: str = "") -> Shape:
+def chair(number: int, arms: bool, series: str = "", textured: bool = False) -> Shape:
     """Chair `number` of a `series`. With and without `arms` it is otherwise the same; other series are unrelated."""
     random = np.random.default_rng([zlib.crc32(series.encode()), number])
     frame = draw_frame(str(random.choice(list(KINDS), p=[0.4, 0.2, 0.14, 0.2, 0.06])), random)
     tilt = random.uniform(0, 0.5) * frame.recline
-    parts = [_seat(frame), *base(frame, random), *back(frame, random)]
-    if arms:  # drawn last, so that they change nothing else
-        parts += both_sides(arm(frame, random))
+    below, above = base(frame, random), back(frame, random)
+    above += both_sides(arm(frame, random)) * arms  # drawn last, so that they change nothing else
+    parts = [_seat(frame), *below, *above]
+    if textured:
+        taste = np.random.default_rng(number)
+        hard, soft = wood(taste), cloth(taste)
+        materials = [soft, *[hard] * len(below), *[soft if frame.seat_thickness > 0.17 else hard] * len(above)]
+        parts = list(map(covered, parts, materials))
     whole = join(parts)
     # The seat, and all above it, tips back with the recline. The feet stay on the floor.
     lift = tilt * whole.vertices[:, 2:] * np.minimum(whole.vertices[:, 1:2] / max(frame.seat_bottom, 0.25), 1)
-    return Shape(whole.vertices + lift * Y, whole.faces)
+    return Shape(whole.vertices + lift * Y, whole.faces, whole.looks)
 
 
 def _seat(f: Frame) -> Shape:
