@@ -12,6 +12,7 @@ from torch import Tensor
 from stylenet3d.ops.common import match_torch_threads
 
 _TILE = 256  # queries whose running minima stay in the L1 cache
+_BLOCK = 8  # references between two updates of them
 _TREE_FROM = {"cpu": 8192}  # reference points at which a k-d tree overtakes brute force, or else 2**19
 _CHUNK_PAIRS = 2**26  # distances held at once by the chunked search
 
@@ -73,25 +74,43 @@ def _search_trees(queries: Tensor, references: Tensor) -> Tensor:
     return torch.from_numpy(np.array(found, np.int64).reshape(queries.shape[:2]))
 
 
+@numba.njit(fastmath={"contract"})
+def _squared_distance(tile: np.ndarray, i: int, block: np.ndarray, k: int) -> float:
+    dx, dy, dz = tile[0, i] - block[k, 0], tile[1, i] - block[k, 1], tile[2, i] - block[k, 2]
+    return dx * dx + dy * dy + dz * dz
+
+
 @numba.njit(parallel=True, cache=True, fastmath={"contract"})
 def _search_tiles(queries: np.ndarray, references: np.ndarray) -> np.ndarray:
-    """Brute force on `queries` (B, 3, N): the inner loop runs over queries, without branches, so it vectorises."""
-    batch, _, count = queries.shape
+    """Brute force on `queries` (B, 3, N). The loop over queries has no branches, so it vectorises.
+
+    Conditional stores are slow without AVX-512, so it keeps the nearest block of references, and looks into that last.
+    """
+    (batch, _, count), total = queries.shape, references.shape[1]
     tiles = (count + _TILE - 1) // _TILE
     found = np.empty((batch, count), np.int64)
     for job in numba.prange(batch * tiles):
         b, start = job // tiles, job % tiles * _TILE
         size = min(_TILE, count - start)
-        tile = np.zeros((3, _TILE), np.float32)
+        tile, block = np.zeros((3, _TILE), np.float32), np.empty((_BLOCK, 3), np.float32)
         tile[:, :size] = queries[b, :, start : start + size]
         best, nearest = np.full(_TILE, np.inf, np.float32), np.zeros(_TILE, np.int32)
-        for j in range(references.shape[1]):
-            x, y, z = references[b, j, 0], references[b, j, 1], references[b, j, 2]
+        for first in range(0, total, _BLOCK):
+            for k in range(_BLOCK):
+                for axis in range(3):
+                    block[k, axis] = references[b, min(first + k, total - 1), axis]
             for i in range(_TILE):
-                dx, dy, dz = tile[0, i] - x, tile[1, i] - y, tile[2, i] - z
-                squared = dx * dx + dy * dy + dz * dz
-                closer = squared < best[i]
-                best[i] = squared if closer else best[i]
-                nearest[i] = np.int32(j) if closer else nearest[i]
-        found[b, start : start + size] = nearest[:size]
+                least = best[i]
+                for k in range(_BLOCK):
+                    squared = _squared_distance(tile, i, block, k)
+                    least = squared if squared < least else least
+                nearest[i] = max(nearest[i], np.int32(first) if least < best[i] else np.int32(0))
+                best[i] = least
+        for i in range(size):
+            least, winner = np.float32(np.inf), 0
+            for j in range(nearest[i], min(nearest[i] + _BLOCK, total)):
+                squared = _squared_distance(tile, i, references[b], j)
+                winner = j if squared < least else winner
+                least = squared if squared < least else least
+            found[b, start + i] = winner
     return found

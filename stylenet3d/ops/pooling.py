@@ -90,8 +90,8 @@ def _argmax_of_bits(bits: np.ndarray, shift: int) -> np.ndarray:
                 word = np.int32(np.int32(bits[b, n, c]) << (shift & 16))
                 # Negative floats order backwards as integers; flipping their magnitude mends that.
                 rank = np.int32(word ^ ((word >> 31) & 0x7FFFFFFF))
-                larger = rank > best[c]
-                best[c] = rank if larger else best[c]
-                winner[c] = np.int32(n) if larger else winner[c]
+                # Maxima, since conditional stores are slow without AVX-512.
+                winner[c] = max(winner[c], np.int32(n) if rank > best[c] else np.int32(0))
+                best[c] = max(best[c], rank)
         found[b] = winner
     return found
