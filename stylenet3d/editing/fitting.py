@@ -5,43 +5,48 @@ from dataclasses import replace
 import numpy as np
 
 from stylenet3d.editing.moving import moved
+from stylenet3d.editing.struts import strut
 from stylenet3d.editing.surface import TOUCHING, Surface, components, contacts
 from stylenet3d.editing.topology import Topology
 from stylenet3d.geometry import Shape, join
-from stylenet3d.geometry.looks import unit
 from stylenet3d.synthetic.solids import PADDED, sweep
 
-_PART_SAMPLES = 4000
-_REACH = 0.16  # a bar that ends this near to something was meant to meet it
-_SUNK = 0.012  # how far it goes in
-_LEAST_BAR = 0.09
+_PART_SAMPLES, _NEAREST = 4000, 64
+_THINNEST, _BOARD = 0.06, 0.2  # a box wider than a board needs no strut, and is moved to the body
+_LEAST_NEWS = 0.25  # a bar that stays this near to those farther out would only clutter them
+_STRUT = 0.85  # a strut's thickness, as a share of its bar's
 _STIFFNESS = 0.01  # the squared distance between contacts at which a graft stretches half of the way to both
 _ROUNDS = 3
 
 
 def bars(boxes: np.ndarray, body: Surface) -> Shape:
-    """Bevelled bars in place of boxes (K, 8, 3), each lengthened to meet the body or the bar that it ends near."""
-    edges = boxes[:, [4, 2, 1]] - boxes[:, :1]
-    edges = np.take_along_axis(edges, np.argsort(-np.linalg.norm(edges, axis=2))[..., None], axis=1)
-    sizes, ends = np.linalg.norm(edges, axis=2), boxes.mean(1)[:, None] + edges[:, :1] * [[-0.5], [0.5]]
-
-    def bar(n: int) -> Shape:
-        return sweep(ends[n], sizes[n, 1], sizes[n, 2], PADDED, side=unit(edges[n, 1]))
-
-    wanted = np.flatnonzero(sizes[:, 0] >= min(_LEAST_BAR, sizes[:, 0].max())).tolist()
-    drawn = {n: bar(n) for n in wanted}
-    for n in wanted:
-        others = [Surface(join([drawn[m] for m in wanted if m != n]), 1000)] if len(wanted) > 1 else []
-        for end, outward in zip(ends[n], unit(edges[n, :1]) * [[-1], [1]], strict=True):
-            steps = [surface.closest(end[None])[0][0] for surface in (body, *others)]
-            # What lies behind an end is where the bar already passes.
-            ahead = [step for step in steps if step @ outward > -sizes[n, 2] and np.linalg.norm(step) < _REACH]
-            if ahead:
-                along = max(ahead[0] @ outward, 0)
-                across = ahead[0] - ahead[0] @ outward * outward
-                slack = np.linalg.norm(across) - sizes[n, 2] / 4
-                end += (along + _SUNK) * outward + unit(across) * max(slack, 0) * (sizes[n, 1] < _REACH)
-    return attach(join([bar(n) for n in wanted]), body)
+    """Bevelled bars in place of upright boxes (K, 8, 3), each joined to the body at both ends."""
+    low, high = boxes.min(1), boxes.max(1)
+    drawn: list[Shape] = []
+    for n in np.argsort(-np.linalg.norm(body.closest((low + high) / 2)[0], axis=1)):
+        size, centre = np.maximum(high[n] - low[n], _THINNEST), (high[n] + low[n]) / 2
+        (length, width, thickness), (along, side, _) = np.sort(size)[::-1], np.eye(3)[np.argsort(-size)]
+        ends = centre + along * [[-length / 2], [length / 2]]
+        others = [Surface(join(drawn), 1000)] if drawn else []
+        if others and np.linalg.norm(others[0].closest(np.linspace(*ends, 5))[0], axis=1).max() < _LEAST_NEWS:
+            continue
+        for end, outward in zip(ends, (-along, along), strict=True):
+            spots = end - outward * np.linspace(thickness / 2, length / 3, 12)[:, None]
+            steps = np.array([surface.closest(spots)[0] for surface in (body, *others)])
+            steps = steps[np.linalg.norm(steps, axis=2).argmin(0), np.arange(len(spots))]
+            ahead, gaps = (
+                steps @ outward,
+                np.linalg.norm((steps - steps.clip(-size / 2, size / 2)) * (1 - along), axis=1),
+            )
+            if ahead[0] > 0:
+                end[:] = spots[0] + (ahead[0] + thickness / 2) * outward
+                spots[0], steps[0] = spots[0] + ahead[0] * outward, steps[0] - ahead[0] * outward
+            # A strut stands back from the end as far as it must to be square to the bar.
+            best = 0 if ahead[0] > 0 else int((np.abs(ahead) + 0.2 * np.abs((spots - end) @ outward)).argmin())
+            if gaps[best] > 0 and width < _BOARD:
+                drawn.append(strut(spots[best], spots[best] + steps[best], _STRUT * thickness))
+        drawn.append(sweep(ends, width, thickness, PADDED, side))
+    return attach(join(drawn), body)
 
 
 def graft(part: Shape, donor: Surface, scale: np.ndarray, shift: np.ndarray, body: Surface) -> Shape:
@@ -65,10 +70,11 @@ def graft(part: Shape, donor: Surface, scale: np.ndarray, shift: np.ndarray, bod
 def attach(part: Shape, body: Surface) -> Shape:
     """The mesh `part`, with each of its objects moved by the least that makes it touch `body`."""
     points, faces = part.sample_elements(_PART_SAMPLES)
-    steps, vertices = body.closest(points)[0], part.vertices.copy()
+    gaps, vertices = body.tree.query(points, eps=0.5)[0], part.vertices.copy()
     for own, own_points in _objects(part, points, faces):
-        own_steps = steps[own_points] if own_points.any() else body.closest(vertices[own])[0]
-        vertices[own] += own_steps[np.linalg.norm(own_steps, axis=1).argmin()]
+        nearest = points[own_points][gaps[own_points].argsort()[:_NEAREST]] if own_points.any() else vertices[own]
+        steps = body.closest(nearest)[0]
+        vertices[own] += steps[np.linalg.norm(steps, axis=1).argmin()]
     return replace(part, vertices=vertices)
 
 

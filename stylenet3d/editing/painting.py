@@ -9,16 +9,21 @@ from stylenet3d.geometry import Shape
 from stylenet3d.geometry.looks import Group, Looks
 from stylenet3d.geometry.shape import box_projection
 
-_NEIGHBOURS = 8
+_NEIGHBOURS, _VOTERS = 8, 600
+_PATCH = 0.07  # the radius within which a surface is judged thin or broad
 
 
 def painted(part: Shape, body: Surface) -> Shape:
-    """The mesh `part` in the material that most of the mesh `body` has near it, unless it has materials of its own."""
+    """The mesh `part` in the material of the mesh `body`'s nearby surface, unless it has materials of its own.
+
+    Surface that is as thin as the part counts most, so a bar matches a frame and not the cushion on it.
+    """
     own, looks = part.looks_or_plain, body.shape.looks
     if looks is None or "colours" in own.channels or any(group.material for group in own.groups):
         return part
-    steps, faces = body.closest(part.sample(512))
-    votes = np.bincount(looks.group[faces], 1 / (0.02 + np.linalg.norm(steps, axis=1)))
+    added, faces = Surface(part, _VOTERS), body.elements[:_VOTERS]
+    likeness = np.exp(-4 * np.abs(_broadness(body) - np.median(_broadness(added))))
+    votes = np.bincount(looks.group[faces], likeness / (0.2 + added.tree.query(body.tree.data[:_VOTERS])[0]) ** 2)
     near = np.unique(faces[looks.group[faces] == votes.argmax()])
     donor, channels = near[body.shape.face_areas[near].argmax()], {}
     for name, values in looks.channels.items():
@@ -28,6 +33,13 @@ def painted(part: Shape, body: Surface) -> Shape:
             channels[name] = _projected(part, values[donor], body.shape.face_areas[donor])
     group = Group("added", looks.groups[votes.argmax()].material)
     return replace(part, looks=Looks(np.zeros(len(part.corners), int), (group,), channels))
+
+
+def _broadness(surface: Surface) -> np.ndarray:
+    """The length (_VOTERS,) of the mean normal round the first samples: 1 on a broad face, and 0 on a thin bar."""
+    normals = surface.shape.face_normals[surface.elements]
+    patches = surface.tree.query_ball_point(surface.tree.data[:_VOTERS], _PATCH)
+    return np.linalg.norm([normals[patch].mean(0) for patch in patches], axis=1)
 
 
 def _projected(part: Shape, triangle: np.ndarray, area: float) -> np.ndarray:

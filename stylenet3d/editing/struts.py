@@ -16,6 +16,12 @@ _WIDTH, _SUNK = 0.06, 0.015
 _CENTRING = 0.5  # a strut may be this much longer for each unit that it comes nearer to the loose part's middle
 
 
+def strut(start: np.ndarray, end: np.ndarray, width: float) -> Shape:
+    """A bevelled bar that goes a little past both points (3,)."""
+    along = unit(end - start)
+    return sweep([start - _SUNK * along, end + _SUNK * along], width, width, PADDED, np.eye(3)[np.abs(along).argmin()])
+
+
 def with_struts(mesh: Shape, loose_faces: np.ndarray, is_one_surface: bool) -> Shape:
     """`mesh` with a strut from the piece of each of `loose_faces` to the other pieces.
 
@@ -36,11 +42,7 @@ def with_struts(mesh: Shape, loose_faces: np.ndarray, is_one_surface: bool) -> S
         return mesh
     if is_one_surface:
         return _with_tubes(mesh, faces[spans])
-    bars = []
-    for start, end in points[spans]:
-        along = unit(end - start)
-        side = np.eye(3)[np.abs(along).argmin()]
-        bars.append(sweep([start - _SUNK * along, end + _SUNK * along], _WIDTH, _WIDTH, PADDED, side))
+    bars = [strut(start, end, _WIDTH) for start, end in points[spans]]
     return join([mesh, painted(join(bars), Surface(unit_mesh)).placed_like(mesh)])
 
 

@@ -59,8 +59,10 @@ class Bearings(nn.Module):
         cloud = torch.from_numpy(shape.normalised().sample(_POINTS)).float()[None]
         with torch.autocast("cpu", enabled=False):
             turn = allowed[int(self.compass.odds(cloud)[0, allowed].argmax())]
-            upright = cloud @ torch.from_numpy(TURNS[turn].T).float()
-            return turn, bool(self._residues(shipped_backbone().describe(upright)) <= self.reach)
+            # Shapes mostly come the right way up, so a turn must also make this one more familiar.
+            turns = list(dict.fromkeys([allowed[0], turn]))
+            residues = self._residues(shipped_backbone().describe(cloud @ torch.from_numpy(TURNS[turns]).float().mT))
+            return turns[int(residues.argmin())], bool(residues.min() <= self.reach)
 
     def _residues(self, vectors: Tensor) -> Tensor:
         offsets = vectors - self.centre

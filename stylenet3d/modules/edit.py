@@ -64,9 +64,9 @@ class EditModule(ShapeTranslator):
         removal_steps: int = 700,
         removal_cost: float = 6.0,
         movement_cost: float = 5.0,
-        boxes: int = 3,
+        boxes: int = 2,
         code_size: int = 8,
-        divergence_weight: float = 0.002,
+        divergence_weight: float = 0.0005,
         learning_rate: float = 1.5e-3,
     ) -> None:
         super().__init__()
@@ -165,6 +165,7 @@ class EditModule(ShapeTranslator):
     def _labels(self, batch: Tensor) -> Tensor:
         """Which points (B, N) of the richer domain's clouds are its part."""
         clouds, pieces = batch[self.richer, ..., :3], batch[self.richer, ..., 3:].sum(2).long()
+        clouds = self.maker.mirror_some(clouds)  # so that the remover's bias to one side averages out
         return vote(1 - self._averaged("removers", self.richer).keep(clouds, clouds), pieces)
 
     def _averaged(self, kind: str, source: int) -> Any:

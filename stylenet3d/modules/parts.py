@@ -15,7 +15,7 @@ from stylenet3d.modules.coded import clouds_of
 from stylenet3d.networks.part_maker import PART_POINTS, REST_POINTS, PartMaker
 from stylenet3d.networks.segmenter import Segmenter
 
-_VIEWS = 3  # samples of a shape whose answers are averaged
+_VIEWS = 4  # samples of a shape whose answers are averaged
 _LEAST_PART, _MOST_PART = 0.01, 0.85  # shares of a shape
 _CHUNK = 2**11
 
@@ -31,11 +31,12 @@ class PartTools:
 
     def split(self, shape: Shape) -> Split | None:
         """`shape` as its part and the rest, if it has such a part."""
-        clouds = clouds_of(shape, _VIEWS, self.points, self.device)
+        clouds = self.maker.mirror_some(clouds_of(shape, _VIEWS, self.points, self.device))
 
         def mask(points: np.ndarray) -> np.ndarray:
             chunks = torch.from_numpy(points).to(clouds).split(_CHUNK)
-            logits = torch.cat([self.segmenter(chunk.expand(_VIEWS, -1, -1), clouds) for chunk in chunks], dim=1)
+            views = (self.maker.mirror_some(chunk.expand(_VIEWS, -1, -1)) for chunk in chunks)
+            logits = torch.cat([self.segmenter(view, clouds) for view in views], dim=1)
             return logits.sigmoid().mean(0).double().cpu().numpy()
 
         split = Split(shape, mask)
@@ -76,15 +77,13 @@ class Body:
 
     def with_part_of(self, example: Split) -> Shape:
         """The shape with the example's own part or, if that is a cloud, with one drawn after it."""
-        code = self.tools.code(example)
         if example.shape.faces is None:
-            return self.with_drawn_part(code)
-        # The same code drawn on both bodies shows how the part must be scaled and moved.
-        donor = Body(example.rest, self.tools)
-        before, after = (self._mirrored(Shape(body._boxes(code).reshape(-1, 3))).vertices for body in (donor, self))
+            return self.with_drawn_part(self.tools.code(example))
+        donor, part = Body(example.rest, self.tools), example.part.normalised(like=example.rest)
+        # The best guesses for both bodies show how the part must be scaled and moved.
+        before, after = (self._mirrored(Shape(body._boxes(None).reshape(-1, 3))).vertices for body in (donor, self))
         scale = np.clip(after.std(0) / before.std(0), 0.6, 1.6)
         shift = after.mean(0) - scale * before.mean(0)
-        part = example.part.normalised(like=example.rest)
         return self._with(fitting.graft(part, donor.surface, scale, shift, self.surface))
 
     def _boxes(self, code: Tensor | None) -> np.ndarray:

@@ -3,6 +3,6 @@
 from stylenet3d.synthetic.assorted import GROUPS, assorted
 from stylenet3d.synthetic.chairs import DOMAINS, chair
 
-VERSION = 2  # raise it when any generated shape changes, so that cached samples are redrawn
+VERSION = 3  # raise it when any generated shape changes, so that cached samples are redrawn
 
 __all__ = ["DOMAINS", "GROUPS", "VERSION", "assorted", "chair"]

@@ -18,7 +18,7 @@ DOMAINS = ("armchair", "straight")
 def chair(number: int, arms: bool, series: str = "", textured: bool = False) -> Shape:
     """Chair `number` of a `series`. With and without `arms` it is otherwise the same; other series are unrelated."""
     random = np.random.default_rng([zlib.crc32(series.encode()), number])
-    frame = draw_frame(str(random.choice(list(KINDS), p=[0.4, 0.2, 0.14, 0.2, 0.06])), random)
+    frame = draw_frame(str(random.choice(list(KINDS), p=[0.38, 0.18, 0.13, 0.19, 0.06, 0.025, 0.035])), random)
     tilt = random.uniform(0, 0.5) * frame.recline
     below, above = base(frame, random), back(frame, random)
     above += both_sides(arm(frame, random)) * arms  # drawn last, so that they change nothing else

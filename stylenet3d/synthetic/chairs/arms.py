@@ -11,6 +11,7 @@ from stylenet3d.synthetic.solids import PADDED, ROUND, SQUARE, X, Y, Z, sweep
 def _arm_line(f: Frame, height: float, random: Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where an arm meets the back, where it ends at the front, and the point of the seat's edge below that."""
     rear, z = f.on_back(f.x - 0.01, height), f.z * random.uniform(0.45, 0.95) * (1 - 0.4 * f.roundness)
+    z -= 2 * max(f.z - 0.42, 0)  # an arm is no longer on a lounger
     front = np.array([f.x + random.uniform(0, 0.06), rear[1] + random.uniform(-0.05, 0.01), z])
     return rear, front, np.array([f.x * (1 - 0.2 * f.roundness) - 0.005, f.seat_top - f.seat_thickness / 2, z])
 
