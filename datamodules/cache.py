@@ -46,7 +46,7 @@ class ShapeSource:
     load_twin: Callable[[str], Shape] | None = None
     turn: int = 0
 
-    def turned_by(self, turn: int) -> "ShapeSource":
+    def turned_by(self, turn: int) -> ShapeSource:
         """This source with each shape given one of `TURNS`."""
         if turn == 0:
             return self
@@ -109,7 +109,7 @@ def _sample(source: ShapeSource, count: int, pieces: bool, row: int) -> bytes | 
 
 def _on_all_cores(work: Callable[[int], bytes | InputError], count: int) -> Iterator[bytes | InputError]:
     """`work` of each row, in order. Only Linux forks safely, and any other worker would run the user's script again."""
-    workers = min(len(os.sched_getaffinity(0)), count // _SHAPES_A_WORKER) if sys.platform == "linux" else 1
+    workers = min(os.process_cpu_count() or 1, count // _SHAPES_A_WORKER) if sys.platform == "linux" else 1
     if workers < 2:
         yield from map(work, range(count))
         return

@@ -12,8 +12,11 @@ FOLDER = Path(__file__).with_name("checkpoints")
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("decoder", ["lean", "atlasnet", "meshflow"])
-def test_a_stored_checkpoint_gives_its_recorded_output(version, decoder):
-    recorded, model = np.load(FOLDER / f"v{version}.npz"), stylenet3d.load(FOLDER / f"v{version}_{decoder}.ckpt")
-    result = model.transfer(recorded["content"], to="armchair", style=recorded["style"])
-    np.testing.assert_allclose(result.vertices, recorded[decoder], atol=1e-4)
+@pytest.mark.parametrize("kind", ["lean", "atlasnet", "meshflow", "parts", "deform", "morph"])
+def test_a_stored_checkpoint_gives_its_recorded_output(version, kind):
+    recorded, model = np.load(FOLDER / f"v{version}.npz"), stylenet3d.load(FOLDER / f"v{version}_{kind}.ckpt")
+    content = stylenet3d.Shape(recorded["content"], recorded["faces"])
+    with model.taking_shapes_as_given():
+        result = model.transfer(content, to="armchair", style=None if kind == "parts" else recorded["style"])
+    assert not np.array_equal(result.vertices, content.vertices)
+    np.testing.assert_allclose(result.vertices, recorded[kind], atol=1e-4)

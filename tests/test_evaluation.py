@@ -49,7 +49,7 @@ def test_right_answers_beat_every_trivial_model(run, data):
 
 
 def test_files_are_scored_in_their_inputs_frame(run, data):
-    for path in (data / "test/armchair").iterdir():
+    for path in (data / "test/armchair").glob("*.obj"):
         shape = read_shape(path)
         Shape(shape.vertices * 1000 + 5e5, shape.faces).save(f"in/{path.stem}.ply")
         Shape(shape.vertices * 1000 + 5e5, shape.faces).save(f"same/{path.stem}.glb")

@@ -59,7 +59,7 @@ def test_resuming_at_an_epochs_end_gives_the_same_weights(run, fit, method):
         run(*fit, *accident("crash"))
     assert saved_step() == 2
     assert run(*fit, "--ckpt_path=run").status == 0
-    whole, resumed = ({k: v for k, v in stylenet3d.load(x).named_parameters()} for x in ("whole", "run"))
+    whole, resumed = (dict(stylenet3d.load(x).named_parameters()) for x in ("whole", "run"))
     torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 
 

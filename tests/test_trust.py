@@ -5,8 +5,8 @@ import select
 import socket
 import sys
 from contextlib import suppress
-from pickle import UnpicklingError
 from pathlib import Path
+from pickle import UnpicklingError
 
 import numpy as np
 import pytest

@@ -21,7 +21,7 @@ def test_samples_differ_and_repeat_with_their_seed(run, multimodal, chairs):
     assert sorted(path.name for path in Path("out").iterdir()) == ["0", "1", "2"]
     written, model = [read_shape(f"out/{n}/4.obj") for n in range(3)], stylenet3d.load(multimodal)
     assert not same(written[0], written[1])
-    assert all(map(same, written, model.sample(content / "4.obj", "armchair", 2, seed=5)))
+    assert all(map(same, written[:2], model.sample(content / "4.obj", "armchair", 2, seed=5), strict=True))
     assert not same(written[0], model.sample(content / "4.obj", "armchair", 1, seed=6)[0])
     assert "--overwrite" in run(*arguments, "--samples", 4).error
 
@@ -54,11 +54,11 @@ def test_a_style_walk_runs_between_two_transfers(run, multimodal, chairs):
     assert run("walk", *arguments, "--style", *styles, "--steps", 4).status == 0
     steps, model = [read_shape(path) for path in sorted(Path("walk").glob("*.glb"))], stylenet3d.load(multimodal)
     assert len(steps) == 4 and not same(steps[0], steps[1])
-    assert all(map(same, steps[::3], (model.transfer(content, "armchair", style) for style in styles)))
+    assert all(map(same, steps[::3], (model.transfer(content, "armchair", style) for style in styles), strict=True))
     assert Image.open("walk/strip.png").width == 4 * 192 and Image.open("walk/walk.gif").is_animated
 
 
 def test_a_content_walk_holds_the_style(trained, chairs):
     model, ends = stylenet3d.load(trained), [read_shape(chairs / f"straight/{n}.obj").normalised() for n in range(2)]
     steps = model.walk(ends, "armchair", steps=3)
-    assert all(map(same, steps[::2], (model.transfer(end, "armchair") for end in ends)))
+    assert all(map(same, steps[::2], (model.transfer(end, "armchair") for end in ends), strict=True))

@@ -18,4 +18,5 @@ data:
 trainer:
   accelerator: cpu
   max_epochs: 1
+  check_val_every_n_epoch: 1
   enable_progress_bar: false

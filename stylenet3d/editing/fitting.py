@@ -12,7 +12,8 @@ from stylenet3d.geometry import Shape, join
 from stylenet3d.synthetic.solids import PADDED, sweep
 
 _PART_SAMPLES, _NEAREST = 4000, 64
-_THINNEST, _BOARD = 0.06, 0.2  # a box wider than a board needs no strut, and is moved to the body
+_THINNEST = 0.06
+_SOLID_WIDTH, _SOLID_THICKNESS = 0.36, 0.1  # a box past either is meant as it is, and a lesser one is a hedge
 _LEAST_NEWS = 0.25  # a bar that stays this near to those farther out would only clutter them
 _STRUT = 0.85  # a strut's thickness, as a share of its bar's
 _STIFFNESS = 0.01  # the squared distance between contacts at which a graft stretches half of the way to both
@@ -20,33 +21,40 @@ _ROUNDS = 3
 
 
 def bars(boxes: np.ndarray, body: Surface) -> Shape:
-    """Bevelled bars in place of upright boxes (K, 8, 3), each joined to the body at both ends."""
+    """Bevelled bars in place of upright boxes (K, 8, 3). A slight box becomes a rail along its outer edge."""
     low, high = boxes.min(1), boxes.max(1)
     drawn: list[Shape] = []
     for n in np.argsort(-np.linalg.norm(body.closest((low + high) / 2)[0], axis=1)):
         size, centre = np.maximum(high[n] - low[n], _THINNEST), (high[n] + low[n]) / 2
         (length, width, thickness), (along, side, _) = np.sort(size)[::-1], np.eye(3)[np.argsort(-size)]
         ends = centre + along * [[-length / 2], [length / 2]]
-        others = [Surface(join(drawn), 1000)] if drawn else []
-        if others and np.linalg.norm(others[0].closest(np.linspace(*ends, 5))[0], axis=1).max() < _LEAST_NEWS:
+        if drawn and Surface(join(drawn), 1000).tree.query(np.linspace(*ends, 5))[0].max() < _LEAST_NEWS:
             continue
-        for end, outward in zip(ends, (-along, along), strict=True):
-            spots = end - outward * np.linspace(thickness / 2, length / 3, 12)[:, None]
-            steps = np.array([surface.closest(spots)[0] for surface in (body, *others)])
-            steps = steps[np.linalg.norm(steps, axis=2).argmin(0), np.arange(len(spots))]
-            ahead, gaps = (
-                steps @ outward,
-                np.linalg.norm((steps - steps.clip(-size / 2, size / 2)) * (1 - along), axis=1),
-            )
-            if ahead[0] > 0:
-                end[:] = spots[0] + (ahead[0] + thickness / 2) * outward
-                spots[0], steps[0] = spots[0] + ahead[0] * outward, steps[0] - ahead[0] * outward
-            # A strut stands back from the end as far as it must to be square to the bar.
-            best = 0 if ahead[0] > 0 else int((np.abs(ahead) + 0.2 * np.abs((spots - end) @ outward)).argmin())
-            if gaps[best] > 0 and width < _BOARD:
-                drawn.append(strut(spots[best], spots[best] + steps[best], _STRUT * thickness))
-        drawn.append(sweep(ends, width, thickness, PADDED, side))
+        steps = body.closest(np.linspace(*ends, 9))[0] @ side
+        inward, depth = side * np.copysign(1, steps.mean()), np.abs(steps).max()
+        if width > _SOLID_WIDTH or thickness > _SOLID_THICKNESS:
+            lacking = np.clip(depth + TOUCHING - width / 2, 0, width)
+            drawn.append(sweep(ends + lacking / 2 * inward, width + lacking, thickness, PADDED, side))
+        else:
+            drawn += _rail(ends - (width - thickness) / 2 * inward, thickness, side, body)
     return attach(join(drawn), body)
+
+
+def _rail(ends: np.ndarray, thickness: float, side: np.ndarray, body: Surface) -> list[Shape]:
+    """A bar between `ends` (2, 3), each of which runs on into the body or gets a strut to it."""
+    ends, struts, length = ends.copy(), [], np.linalg.norm(ends[1] - ends[0])
+    for end, outward in zip(ends, (ends - ends[::-1]) / length, strict=True):
+        setbacks = np.linspace(thickness / 2, length / 3, 12)
+        spots = end - outward * setbacks[:, None]
+        steps = body.closest(spots)[0]
+        # A strut stands back from the end as far as it must to be square to the bar.
+        ahead = steps @ outward
+        best = 0 if ahead[0] > 0 else (np.abs(ahead) + 0.2 * setbacks).argmin()
+        start, target = spots[best] + max(ahead[0], 0) * outward, spots[best] + steps[best]
+        end[:] = start + thickness / 2 * outward
+        if np.linalg.norm(target - start) > thickness / 2:
+            struts.append(strut(start, target, _STRUT * thickness))
+    return [sweep(ends, thickness, thickness, PADDED, side), *struts]
 
 
 def graft(part: Shape, donor: Surface, scale: np.ndarray, shift: np.ndarray, body: Surface) -> Shape:

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from stylenet3d.editing.surface import Surface
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.looks import Group, Looks
 from stylenet3d.geometry.shape import box_projection
 
-_NEIGHBOURS, _VOTERS = 8, 600
+_NEIGHBOURS, _VOTERS, _WITNESSES = 8, 600, 6000
 _PATCH = 0.07  # the radius within which a surface is judged thin or broad
 
 
@@ -37,9 +38,9 @@ def painted(part: Shape, body: Surface) -> Shape:
 
 def _broadness(surface: Surface) -> np.ndarray:
     """The length (_VOTERS,) of the mean normal round the first samples: 1 on a broad face, and 0 on a thin bar."""
-    normals = surface.shape.face_normals[surface.elements]
-    patches = surface.tree.query_ball_point(surface.tree.data[:_VOTERS], _PATCH)
-    return np.linalg.norm([normals[patch].mean(0) for patch in patches], axis=1)
+    points, normals = surface.tree.data[:_WITNESSES], surface.shape.face_normals[surface.elements[:_WITNESSES]]
+    is_near = cdist(points[:_VOTERS], points) < _PATCH
+    return np.linalg.norm(is_near @ normals, axis=1) / is_near.sum(1)
 
 
 def _projected(part: Shape, triangle: np.ndarray, area: float) -> np.ndarray:

@@ -17,6 +17,7 @@ Mask = Callable[[np.ndarray], np.ndarray]  # points (N, 3) to the chance (N,) th
 _THRESHOLD = 0.3  # the mask is soft at joints, and a stump is worse than a close cut
 _CUT_COST = 0.05  # a cut across flat surface costs as much as mislabelling a strip this wide
 _CONCAVE_COST, _CONVEX_COST = 0.1, 0.6  # at a right angle, as shares of that
+_MASKED = 2**13  # samples on which the mask is evaluated. Other spots take the nearest one's value
 _MOST_NODES = 12_000
 _WHOLE_PIECE = 0.6  # a piece that loses this share of its area goes whole
 _SKIN = 0.6  # a cut whose cap would have this share of the area that it removes achieves nothing
@@ -25,7 +26,7 @@ _SPECK, _CRUMB = 0.003, 0.012  # shares of the area: too little to be a part, an
 
 def select_points(cloud: Shape, mask: Mask) -> np.ndarray:
     """Which points (N,) of a normalised cloud go. Each takes the mean of the mask round it."""
-    points = cloud.sample(min(len(cloud.vertices), SAMPLES))
+    points = cloud.sample(min(len(cloud.vertices), _MASKED))
     nearest = KDTree(points).query(cloud.vertices, list(range(1, 1 + min(6, len(points)))), workers=-1)[1]
     return mask(points).astype(np.float32)[nearest].mean(1) > _THRESHOLD
 
@@ -39,7 +40,8 @@ def select_faces(mesh: Shape, topology: Topology, mask: Mask) -> tuple[np.ndarra
     unsampled = np.flatnonzero(np.bincount(faces, minlength=len(mesh.corners)) == 0)
     centres = mesh.vertices[mesh.corners[unsampled]].mean(1)
     every_face = np.concatenate([faces, unsampled])
-    chance = np.bincount(every_face, mask(np.concatenate([points, centres]))) / np.bincount(every_face)
+    nearest = KDTree(points[:_MASKED], balanced_tree=False).query(np.concatenate([points, centres]), workers=-1)[1]
+    chance = np.bincount(every_face, mask(points[:_MASKED])[nearest]) / np.bincount(every_face)
 
     goes = _cheapest_cut(mesh, topology, chance)
     goes |= _mean_by(topology.pieces, goes, mesh.face_areas) > _WHOLE_PIECE
@@ -110,7 +112,7 @@ def _without_scraps(
     # What stays of an object is its largest remnant, unless that too is only a scrap of what went.
     is_scrap = sizes < np.minimum(np.bincount(before, shares * goes)[before], _CRUMB)
     is_loose = ~goes & ((sizes < largest[before]) | is_scrap)
-    is_crumb = is_loose & (sizes < _CRUMB + _mean_by(after, chance, shares) / 2)
+    is_crumb = is_loose & (sizes < (_SPECK + _mean_by(after, chance, shares)) / 2)
     loose = np.flatnonzero(is_loose & ~is_crumb)
     loose = loose[np.argsort(-shares[loose])]
     return goes | is_crumb, loose[np.unique(after[loose], return_index=True)[1]]

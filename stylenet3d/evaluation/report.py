@@ -77,4 +77,6 @@ def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> st
     cells = [[text.replace("|", r"\|") for text in row] for row in (headings, *rows)]
     first, *widths = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
     cells.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
-    return "\n".join(f"| {' | '.join([name.ljust(first), *map(str.rjust, rest, widths)])} |" for name, *rest in cells)
+    return "\n".join(
+        f"| {' | '.join([name.ljust(first), *map(str.rjust, rest, widths, strict=True)])} |" for name, *rest in cells
+    )

@@ -1,7 +1,5 @@
 """What a shape has besides its geometry: materials, texture coordinates, normals and colours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A mesh or a cloud in memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Views of a shape that the user can turn."""
 
-from __future__ import annotations
-
 import html
 import sys
 from typing import TYPE_CHECKING, Any

@@ -31,13 +31,13 @@ class Bearings(nn.Module):
             self.register_buffer(name, torch.zeros(shape))
 
     @classmethod
-    def restored(cls, state: dict[str, Tensor]) -> "Bearings":
+    def restored(cls, state: dict[str, Tensor]) -> Bearings:
         """The bearings with this `state_dict`."""
         (bearings := cls(len(state["centre"]))).load_state_dict(state)
         return bearings
 
     @classmethod
-    def learned(cls, data: PairDataModule) -> "Bearings | None":
+    def learned(cls, data: PairDataModule) -> Bearings | None:
         """The bearings of the training shapes, if there are enough. All ranks get the same."""
         random = np.random.default_rng(data.seed)
         samples = [s.take(random.permutation(len(s))[: _MOST_SHAPES // 2], _POINTS) for s in data.cloud_sets("train")]

@@ -19,7 +19,7 @@ from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
 from stylenet3d.modules.base import ShapeTranslator
 from stylenet3d.modules.coded import clouds_of, draw_styles
-from stylenet3d.modules.parts import PartTools
+from stylenet3d.modules.parts import Body, PartTools
 from stylenet3d.networks.editors import Deformer, Remover
 from stylenet3d.networks.part_maker import PartMaker
 from stylenet3d.networks.segmenter import Segmenter, vote
@@ -190,10 +190,9 @@ class EditModule(ShapeTranslator):
         tools = self._tools
         if target != self.richer:
             return tools.body(content).shape
-        if style is not None:
-            example = tools.split(style)
-            return tools.body(content).with_part_of(example) if example else self._transfer(content, target, None, 1)
-        return content if tools.split(content) else tools.body(content).with_drawn_part(None)
+        if example := style and tools.split(style):
+            return tools.body(content).with_part_of(example)
+        return content if tools.split(content) else Body(content, tools).with_drawn_part(None)
 
     def _deform(self, content: Shape, target: int, strength: float) -> Shape:
         if self.morph:

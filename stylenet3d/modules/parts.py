@@ -17,7 +17,9 @@ from stylenet3d.networks.segmenter import Segmenter
 
 _VIEWS = 4  # samples of a shape whose answers are averaged
 _LEAST_PART, _MOST_PART = 0.01, 0.85  # shares of a shape
-_CHUNK = 2**11
+_CHUNK = 2**12
+_UNLIKE = 0.015, 0.04  # mean distances between two bodies: the same one, and strangers
+_PULL = 0.9
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class PartTools:
         split = Split(shape, mask)
         return split if _LEAST_PART < split.share < _MOST_PART else None
 
-    def body(self, shape: Shape) -> "Body":
+    def body(self, shape: Shape) -> Body:
         """`shape` without any part of its own."""
         split = self.split(shape)
         return Body(split.rest if split else shape, self)
@@ -73,7 +75,7 @@ class Body:
 
     def with_drawn_part(self, code: Tensor | None) -> Shape:
         """The shape with the part of a `code` (S,), or else with the best guess."""
-        return self._with(self._mirrored(fitting.bars(self._boxes(code), self.surface)))
+        return self._with(self._drawn(code))
 
     def with_part_of(self, example: Split) -> Shape:
         """The shape with the example's own part or, if that is a cloud, with one drawn after it."""
@@ -84,7 +86,16 @@ class Body:
         before, after = (self._mirrored(Shape(body._boxes(None).reshape(-1, 3))).vertices for body in (donor, self))
         scale = np.clip(after.std(0) / before.std(0), 0.6, 1.6)
         shift = after.mean(0) - scale * before.mean(0)
+        # The less alike the bodies, the more it also takes the extent that a part would have on this one.
+        unlikeness = np.interp(self.surface.tree.query(donor.surface.tree.data[:300])[0].mean(), _UNLIKE, [0, _PULL])
+        own, usual = (np.quantile(x.sample(2000), [0.02, 0.98], axis=0) for x in (part, self._drawn(None)))
+        wanted = (1 - unlikeness) * (own * scale + shift) + unlikeness * usual
+        scale = np.clip((wanted[1] - wanted[0]) / (own[1] - own[0] + 1e-6), 0.5, 1.6)
+        shift = wanted.mean(0) - scale * own.mean(0)
         return self._with(fitting.graft(part, donor.surface, scale, shift, self.surface))
+
+    def _drawn(self, code: Tensor | None) -> Shape:
+        return self._mirrored(fitting.bars(self._boxes(code), self.surface))
 
     def _boxes(self, code: Tensor | None) -> np.ndarray:
         return self.tools.maker.boxes(self.code, code if code is None else code[None])[0].double().cpu().numpy()

@@ -19,10 +19,10 @@ _AREA_SCALE = 8.0  # times a part's share of its shape, the drawn area at which 
 
 
 class PartMaker(nn.Module):
-    """A conditional variational autoencoder: a few upright boxes, from the rest of a shape and a small code of the part.
+    """A conditional variational autoencoder: upright boxes, from the rest of a shape and a small code of the part.
 
-    Boxes that could turn would settle on slanted compromises between parts. Parts lie in the coordinates in
-    which the rest is normalised.
+    Boxes that could turn would settle on slanted compromises between parts. Parts lie in the coordinates in which the
+    rest is normalised.
 
     Attributes:
         mirrored: A mask (3,) of the axis in which parts are symmetric, if any. Only the positive side is drawn.

@@ -11,9 +11,15 @@ from stylenet3d.ops.ranks import mean_over_ranks, rank_count
 _CACHED_ROWS = 4096
 
 
-def moments(x: Tensor) -> tuple[Tensor, Tensor]:
-    """The float32 mean and variance (P, C) of each set of rows `x` (P, M, C), over the rows of all ranks."""
+def moments(x: Tensor, plus: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """The float32 mean and variance (P, C) of each set of rows `x` (P, M, C), over the rows of all ranks.
+
+    With `plus` (1, K, C), they are those of the M * K sums of a row of each.
+    """
     own_mean, variance = _Moments.apply(x)
+    if plus is not None:
+        more_mean, more_variance = _Moments.apply(plus)
+        own_mean, variance = own_mean + more_mean, variance + more_variance
     if rank_count() == 1:
         return own_mean, variance
     mean = mean_over_ranks(own_mean)

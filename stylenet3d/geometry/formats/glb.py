@@ -36,7 +36,7 @@ def encode_glb(shape: Shape) -> bytes:
     return document.encode()
 
 
-def _primitive(document: "_Document", part: Shape, offset: np.ndarray) -> dict[str, Any]:
+def _primitive(document: _Document, part: Shape, offset: np.ndarray) -> dict[str, Any]:
     """A vertex is repeated where its corners differ in any channel. Otherwise vertices keep their order."""
     columns, given = {}, part.looks_or_plain.channels
     for name, values in given.items():

@@ -111,4 +111,5 @@ def _runs_of_faces(looks: Looks, indices: np.ndarray) -> Iterator[tuple[Group, s
 
 
 def _rows(keyword: str, values: np.ndarray) -> str:
-    return (keyword + " %r" * values.shape[1] + "\n") * len(values) % tuple(values.ravel().tolist())
+    """15 digits give back what a file held, without the parser's error in the last bits."""
+    return (keyword + " %.15g" * values.shape[1] + "\n") * len(values) % tuple(values.ravel().tolist())

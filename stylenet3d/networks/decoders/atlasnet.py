@@ -87,11 +87,9 @@ class AtlasNet(Decoder):
                 seen.append((running[2 * depth], running[2 * depth + 1]))
             elif depth:
                 seen.append(moments(x))
-            else:  # every shape has the same patch coordinates, so the two terms' moments add
+            else:  # every shape has the same patch coordinates
                 with torch.autocast(uv.device.type, enabled=False):
-                    lifted = uv @ lift.mT
-                mean, variance = moments(content[None])
-                seen.append((mean + lifted.mean(1), variance + (lifted - lifted.mean(1, True)).square().mean(1)))
+                    seen.append(moments(uv @ lift.mT, plus=content[None]))
             mean, variance = seen[-1]
             scale = (1 + style[:, 0]) * (variance[:, None] + 1e-5).rsqrt()
             shift = style[:, 1] - mean[:, None] * scale

@@ -27,7 +27,7 @@ def chair(number: int, arms: bool, series: str = "", textured: bool = False) -> 
         taste = np.random.default_rng(number)
         hard, soft = wood(taste), cloth(taste)
         materials = [soft, *[hard] * len(below), *[soft if frame.seat_thickness > 0.17 else hard] * len(above)]
-        parts = list(map(covered, parts, materials))
+        parts = list(map(covered, parts, materials, strict=True))
     whole = join(parts)
     # The seat, and all above it, tips back with the recline. The feet stay on the floor.
     lift = tilt * whole.vertices[:, 2:] * np.minimum(whole.vertices[:, 1:2] / max(frame.seat_bottom, 0.25), 1)
