@@ -93,6 +93,7 @@ def test_a_stray_vertex_does_not_move_the_bounds():
         ("nan.obj", TRIANGLE.replace("v 1", "v nan") + "f 1 2 3\n", "finite"),
         ("one.xyz", "1 2 3\n1 2 3\n", "one place"),
         ("commas.xyz", "1,5 2,5 3,5\n4,5 5,5 6,5\n", "decimals"),
+        ("dirty.csv", "x,y,z\nn/a,2,3\n4,5,6\n7,8,9\n", "n/a"),
         ("model.fbx", "hello\n", "unknown format"),
     ],
 )

@@ -89,6 +89,12 @@ def test_bad_settings_get_one_line_and_leave_no_run(run, fit_folders, flags, cau
     assert not list(Path().glob("lightning_logs/*"))
 
 
+@pytest.mark.parametrize(("text", "cause"), [("", "holds no settings"), ("model:\n\tparts: 3", "is not valid YAML")])
+def test_a_bad_config_is_named(run, text, cause):
+    Path("mine.yaml").write_text(text)
+    assert f"mine.yaml: {cause}" in run("fit", "--config", "mine.yaml").error
+
+
 def test_all_bad_files_are_listed_before_training(run, fit_folders, chairs):
     shutil.copytree(chairs, "data")
     for name in "armchair/1.obj", "straight/2.obj", "straight/3.obj":

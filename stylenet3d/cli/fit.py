@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
@@ -53,7 +54,19 @@ def _resolve_configs(arguments: Sequence[str]) -> tuple[list[str], list[Path]]:
     """`arguments` with each config's name replaced by its path, and those paths."""
     words = [word for text in arguments for word in (text.split("=", 1) if text.startswith("--config=") else [text])]
     files = {i: configs.find(word) for i, word in enumerate(words) if i and words[i - 1] in ("--config", "-c")}
+    for path in files.values():
+        _check_config(path)
     return [str(files.get(i, word)) for i, word in enumerate(words)], list(files.values())
+
+
+def _check_config(path: Path) -> None:
+    """jsonargparse's own messages for these faults do not name the file."""
+    try:
+        settings = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(settings, dict):
+        raise InputError(f"{path}: holds no settings")
 
 
 class _Parser(LightningArgumentParser):
@@ -128,7 +141,7 @@ class _FitCLI(LightningCLI):
         if options["precision"] is None:
             options["precision"] = self.config["trainer.precision"] = hardware.fastest_precision(options["accelerator"])
         callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_unset=False)), Pictures()]
-        callbacks += [ValidationScore(self.config["scored_shapes"])] * (self.config["scored_shapes"] > 0)
+        callbacks += [ValidationScore(self.config["scored_shapes"])] * ((self.config["scored_shapes"] or 0) > 0)
         callbacks += [LastCheckpoint()] * (options["enable_checkpointing"] is not False)
         callbacks += [RunProgressBar()] * (options["enable_progress_bar"] is not False)
         loggers = _given(options["logger"], Logger)

@@ -28,7 +28,7 @@ def select_points(cloud: Shape, mask: Mask) -> np.ndarray:
     """Which points (N,) of a normalised cloud go. Each takes the mean of the mask round it."""
     points = cloud.sample(min(len(cloud.vertices), _MASKED))
     nearest = KDTree(points).query(cloud.vertices, list(range(1, 1 + min(6, len(points)))), workers=-1)[1]
-    return mask(points).astype(np.float32)[nearest].mean(1) > _THRESHOLD
+    return mask(points).astype(np.float32)[nearest].mean(1) > 0.5
 
 
 def select_faces(mesh: Shape, topology: Topology, mask: Mask) -> tuple[np.ndarray, np.ndarray]:

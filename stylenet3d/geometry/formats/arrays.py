@@ -98,7 +98,7 @@ def _layout(lines: list[str]) -> tuple[int, str | None, list[int]]:
         elif (
             len(cells) > max(columns or [2])
             and line[0] != "#"
-            and re.match(r"[-+.]*\d|nan", cells[(columns or [0])[0]])
+            and any(re.match(r"[-+.]*\d|nan", cells[column]) for column in columns or [0])
         ):
             columns = columns or list(range(max(3, [*numeric[:10], False].index(False))))
             return start, separator, columns

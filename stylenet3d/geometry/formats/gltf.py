@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
-import trimesh
 
 from stylenet3d.geometry.formats.limits import CUT_SHORT, check_size
 from stylenet3d.geometry.formats.references import as_texture, referenced_file
@@ -25,6 +24,8 @@ _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_m
 
 def read_gltf(path: Path) -> Shape:
     """The default scene, with every node's transform applied."""
+    import trimesh  # slow to import, and other formats do without it
+
     tree, binary = _split_container(path.read_bytes())
     if compressed := _COMPRESSIONS.intersection(tree.get("extensionsRequired", [])):
         raise ValueError(f"it is compressed with {compressed.pop()}; export it without compression")

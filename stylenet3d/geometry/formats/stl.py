@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-import trimesh
 
 from stylenet3d.geometry.formats.limits import CUT_SHORT, check_size
 from stylenet3d.geometry.shape import Shape, join
@@ -12,6 +11,8 @@ from stylenet3d.geometry.shape import Shape, join
 
 def read_stl(path: Path) -> Shape:
     """All the file's solids. trimesh would pass over one that is cut short."""
+    import trimesh  # slow to import, and other formats do without it
+
     with path.open("rb") as file:
         data = file.read()
         if len(data) == 84 + 50 * (count := int.from_bytes(data[80:84], "little")):
