@@ -67,7 +67,8 @@ def test_domains_that_differ_in_proportions_are_deformed(run):
     thin, thick = bent_rod(999, 0.2), bent_rod(999, 0.3)
     result = model.transfer(thin, "thick", up="y", front="z")
     assert model.plan == "deform" and np.array_equal(result.faces, thin.faces)
-    assert result.face_areas.sum() == pytest.approx(thick.face_areas.sum(), rel=0.15)
+    before, after, wanted = (shape.normalised().face_areas.sum() for shape in (thin, result, thick))
+    assert 0.5 < (after - before) / (wanted - before) < 1.5  # it sees proportions, and no sizes
 
 
 def test_the_same_commands_serve_it(run, chairs):

@@ -28,9 +28,10 @@ def bars(boxes: np.ndarray, body: Surface) -> Shape:
         size, centre = np.maximum(high[n] - low[n], _THINNEST), (high[n] + low[n]) / 2
         (length, width, thickness), (along, side, _) = np.sort(size)[::-1], np.eye(3)[np.argsort(-size)]
         ends = centre + along * [[-length / 2], [length / 2]]
-        if drawn and Surface(join(drawn), 1000).tree.query(np.linspace(*ends, 5))[0].max() < _LEAST_NEWS:
+        middle_line = np.linspace(ends[0], ends[1], 9)
+        if drawn and Surface(join(drawn), 1000).tree.query(middle_line)[0].max() < _LEAST_NEWS:
             continue
-        steps = body.closest(np.linspace(*ends, 9))[0] @ side
+        steps = body.closest(middle_line)[0] @ side
         inward, depth = side * np.copysign(1, steps.mean()), np.abs(steps).max()
         if width > _SOLID_WIDTH or thickness > _SOLID_THICKNESS:
             lacking = np.clip(depth + TOUCHING - width / 2, 0, width)

@@ -143,7 +143,7 @@ def _fits(shape: Shape, welded: np.ndarray, edges: np.ndarray) -> bool:
     if shape.faces is None or len(shape.vertices) != len(welded):
         return False
     some = _edges(welded[shape.faces[:: 1 + len(shape.faces) // 500]])
-    return np.isin(some @ [len(welded), 1], edges @ [len(welded), 1]).mean() > 0.6
+    return bool(np.isin(some @ [len(welded), 1], edges @ [len(welded), 1]).mean() > 0.6)
 
 
 def _weld(shape: Shape, welded: np.ndarray) -> np.ndarray:

@@ -176,7 +176,7 @@ def with_vertex_looks(
 
 def box_projection(mesh: Shape) -> np.ndarray:
     """Each face's corners (F, 3, 2) as seen along the axis that it faces most, from the mesh's centre."""
-    plane = (np.abs(mesh.face_normals).argmax(1)[:, None, None] + [1, 2]) % 3
+    plane = (np.abs(mesh.face_normals).argmax(1)[:, None, None] + np.array([1, 2])) % 3
     return np.take_along_axis(mesh.vertices[mesh.corners] - mesh.bounding_ball[0], plane, axis=2)
 
 

@@ -40,7 +40,8 @@ class TrainedModule(LightningModule):
     @classmethod
     def load_from_checkpoint(cls, *args: Any, **kwargs: Any) -> Self:
         """Lightning's, except that nothing in the file can name code to be run."""
-        return super().load_from_checkpoint(*args, **kwargs | {"weights_only": True, "_instantiator": None})
+        kwargs.update(weights_only=True, _instantiator=None)
+        return super().load_from_checkpoint(*args, **kwargs)
 
     def _keep(self, bearings: Bearings | None) -> None:
         vars(self)["bearings"] = bearings  # not a submodule, which DDP would train and `to` would move

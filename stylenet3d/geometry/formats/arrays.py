@@ -46,15 +46,15 @@ def read_npy(path: Path) -> Shape:
 
 def read_npz(path: Path) -> Shape:
     """The array with a usual name for points, or else the only one that could be points."""
-    with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         assert archive.zip is not None
         check_size(sum(entry.file_size for entry in archive.zip.infolist()))
         keys = [key for key in _POINT_KEYS if key in archive][:1] or [key for key in archive if archive[key].ndim == 2]
         if len(keys) != 1:
             raise ValueError(f"of its arrays {', '.join(archive)}, name the one with the points 'points'")
         cloud = points_of_array(archive[keys[0]])
-        more = {"normals": archive.get("normals"), "colours": archive.get("colors")}
-    more = {name: x for name, x in more.items() if x is not None and x.shape == cloud.vertices.shape}
+        given = {"normals": archive.get("normals"), "colours": archive.get("colors")}
+    more = {name: x for name, x in given.items() if x is not None and x.shape == cloud.vertices.shape}
     more |= {"colours": as_colours(more["colours"])} if "colours" in more else {}
     return with_vertex_looks(cloud.vertices, None, None, **more) if more else cloud
 

@@ -7,6 +7,7 @@ do, and both it and Open3D return part of a cut file.
 import re
 import struct
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def read_tables(data: bytes) -> tuple[str, dict[str, Table]]:
     if not (match := re.match(rb"(?:\xef\xbb\xbf)?\s*ply\s.*?end_header[ \t]*(?:\r?\n|\r)", data[: 2**20], re.DOTALL)):
         raise ValueError("it has no PLY header")
     header, position = match[0].decode(errors="replace"), match.end()
-    order = ">" if "format binary_big_endian" in header else "<"
+    order: Literal["<", ">"] = ">" if "format binary_big_endian" in header else "<"
     elements: list[tuple[str, int, Properties]] = []
     for keyword, *words in filter(None, map(str.split, header.splitlines())):
         if keyword == "element":
