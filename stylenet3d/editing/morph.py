@@ -53,12 +53,17 @@ class Morph:
             return np.zeros_like(shape.vertices)
         mean, step, differences = self.means[1 - target], self.step * (2 * target - 1), self._differences
         own, usual, incident = differences @ vertices, differences @ mean, abs(differences)
-        step = step * np.median(np.linalg.norm(own, axis=1) / (np.linalg.norm(usual, axis=1) + 1e-300))
-        # Each edge's change turns with the surface round it, and the vertices follow the edges.
-        around = incident.T @ (incident @ (incident.T @ (own[:, :, None] * usual[:, None]).reshape(-1, 9)))
-        turns = _rotation(around.reshape(-1, 3, 3))[self.edges].mean(1)
-        changes = np.einsum("eij,ej->ei", turns, differences @ step)
-        anchor = step @ _rotation((vertices - vertices.mean(0)).T @ mean).T
+
+        def nearby(values: np.ndarray, rings: int) -> np.ndarray:
+            """Sums (V, ...) round each vertex of the edges' `values` (E, ...)."""
+            return incident.T @ (incident @ nearby(values, rings - 1) if rings else values)
+
+        # The step turns and scales with the surface round it, at each edge, and loosely at each vertex too.
+        turns = _rotation(nearby((own[:, :, None] * usual[:, None]).reshape(-1, 9), 1).reshape(-1, 3, 3))
+        own_size, usual_size = (nearby(np.square(x).sum(1), 4) for x in (own, usual))
+        turns *= np.sqrt(own_size / (usual_size + 1e-300))[:, None, None]
+        changes = np.einsum("eij,ej->ei", turns[self.edges].mean(1), differences @ step)
+        anchor = np.einsum("vij,vj->vi", turns, step)
         return self._solver.solve(differences.T @ changes + _ANCHOR * anchor)[self.welded]
 
     @cached_property
