@@ -1,5 +1,6 @@
 """The frozen PointNet behind 3D-LPIPS."""
 
+import copy
 import hashlib
 import os
 from functools import cache
@@ -38,6 +39,12 @@ class Backbone:
         self._network = network.eval().requires_grad_(False)
         digest = hashlib.sha256(b"".join(tensor.numpy().tobytes() for tensor in weights.values()))
         self.name = f"{checkpoint['stylenet3d']['data_name']}-{digest.hexdigest()[:8]}"
+        self._seen: dict[bytes, Tensor] | None = None
+
+    def remembering(self) -> Backbone:
+        """A copy that describes each cloud once, for an evaluation whose metrics share clouds. It has no gradients."""
+        (twin := copy.copy(self))._seen = {}
+        return twin
 
     def describe(self, clouds: Tensor) -> Tensor:
         """Vectors (..., D) for clouds (..., N, 3). The squared distance between two of them is their 3D-LPIPS."""
@@ -46,8 +53,18 @@ class Backbone:
         with torch.inference_mode(False):  # weights moved during validation must stay usable after it
             self._network.to(clouds.device)
         with torch.autocast(clouds.device.type, enabled=False):
-            vectors = torch.cat([self._describe(chunk) for chunk in clouds.flatten(0, -3).float().split(_CHUNK)])
+            flat = clouds.flatten(0, -3).float()
+            vectors = self._in_chunks(flat) if self._seen is None else self._recall(flat.detach(), self._seen)
         return vectors.unflatten(0, clouds.shape[:-2])
+
+    def _recall(self, clouds: Tensor, seen: dict[bytes, Tensor]) -> Tensor:
+        keys = [hashlib.sha256(cloud.tobytes()).digest() for cloud in clouds.cpu().numpy()]
+        if new := {key: row for row, key in enumerate(keys) if key not in seen}:
+            seen.update(zip(new, self._in_chunks(clouds[list(new.values())]), strict=True))
+        return torch.stack([seen[key] for key in keys])
+
+    def _in_chunks(self, clouds: Tensor) -> Tensor:
+        return torch.cat([self._describe(chunk) for chunk in clouds.split(_CHUNK)])
 
     def _describe(self, clouds: Tensor) -> Tensor:
         layers = self._network.activations(clouds)

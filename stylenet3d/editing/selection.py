@@ -27,8 +27,9 @@ _SPECK, _CRUMB = 0.003, 0.012  # shares of the area: too little to be a part, an
 def select_points(cloud: Shape, mask: Mask) -> np.ndarray:
     """Which points (N,) of a normalised cloud go. Each takes the mean of the mask round it."""
     points = cloud.sample(min(len(cloud.vertices), _MASKED))
-    nearest = KDTree(points).query(cloud.vertices, list(range(1, 1 + min(6, len(points)))), workers=-1)[1]
-    return mask(points).astype(np.float32)[nearest].mean(1) > 0.5
+    tree = KDTree(points)
+    chance = mask(points)[tree.query(points, list(range(1, 1 + min(6, len(points)))))[1]].mean(1)
+    return (chance > 0.5)[tree.query(cloud.vertices, workers=-1)[1]]
 
 
 def select_faces(mesh: Shape, topology: Topology, mask: Mask) -> tuple[np.ndarray, np.ndarray]:

@@ -42,7 +42,8 @@ def evaluate_checkpoints(
     """
     if samples < 0 or samples == 1:
         raise InputError("diversity needs 2 or more samples, or 0 to leave it out")
-    backbone, models = backbone or shipped_backbone(), {name: load(path, device) for name, path in checkpoints.items()}
+    backbone = (backbone or shipped_backbone()).remembering()
+    models = {name: load(path, device) for name, path in checkpoints.items()}
     domains, runs = next(iter(models.values())).domains, [find_checkpoint(path).parent for path in checkpoints.values()]
     for name, model in models.items():
         if set(model.domains) != set(domains):
@@ -94,7 +95,7 @@ def evaluate_files(
         reconstructions: Each input redrawn in its own style. Without them, STS takes the inputs themselves.
         train: The source's and the target's training folders, for `arrived`, `copied` and `score`.
     """
-    backbone, names = backbone or shipped_backbone(), spread(list(files_by_name(content)), limit)
+    backbone, names = (backbone or shipped_backbone()).remembering(), spread(list(files_by_name(content)), limit)
 
     def read(folder: Path) -> list[Shape]:
         files = files_by_name(folder)
