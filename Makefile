@@ -12,7 +12,7 @@ ship = test -e lightning_logs/$@/last.ckpt || $(BIN)/stylenet3d fit $(1) --train
 	$(BIN)/python -c 'import torch; c = torch.load("lightning_logs/$@/last.ckpt", "cpu"); \
 	torch.save({key: c[key] for key in ("stylenet3d", "hyper_parameters", "state_dict")}, "$(2)")'
 
-.PHONY: demo test lint setup backbone chairs
+.PHONY: demo test lint setup backbone chairs psnet
 
 demo: setup
 	@set -e; n=0; while [ -e demo/$$n ]; do n=$$((n + 1)); done; out=demo/$$n; \
@@ -50,3 +50,6 @@ backbone: setup
 
 chairs: setup
 	$(call ship,--config folders_edit.yaml --data BuiltinChairsDataModule --data.count 3000,stylenet3d/models/chairs.ckpt)
+
+psnet: setup
+	$(call ship,--config psnet_small.yaml,stylenet3d/models/psnet.ckpt)

@@ -17,6 +17,7 @@ class CloudSet:
 
     clouds: np.ndarray
     rows: np.ndarray
+    channels: int = 3
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -24,13 +25,20 @@ class CloudSet:
     def take(self, members: np.ndarray, points: int, random: np.random.Generator | None = None) -> np.ndarray:
         """A run (len(members), points, 3) of each member's points: the first, or a random one.
 
-        Only a random run, which is for training, has the cache's further values too.
+        Only a random run, which is for training, has the cache's values past the first `channels`.
         """
-        batch = np.empty((len(members), points, 3 if random is None else self.clouds.shape[2]), np.float32)
+        batch = np.empty((len(members), points, self.channels if random is None else self.clouds.shape[2]), np.float32)
         for slot, row in enumerate(self.rows[members]):
             start = 0 if random is None else random.integers(self.clouds.shape[1] - points + 1)
             batch[slot] = self.clouds[row, start : start + points, : batch.shape[2]]
         return batch
+
+
+class SolidSet(CloudSet):
+    """The same for packed solids, which are taken whole."""
+
+    def take(self, members: np.ndarray, points: int, random: np.random.Generator | None = None) -> np.ndarray:
+        return self.clouds[self.rows[members]]
 
 
 @dataclass(frozen=True)

@@ -56,24 +56,27 @@ class AssortedShapesDataModule(PairDataModule):
         return "the built-in assorted shapes"
 
     def find_sources(self) -> list[ShapeSource]:
-        return _sources(synthetic.GROUPS, self.count, lambda group, label: synthetic.assorted(int(label), group))
+        return generated_sources(
+            synthetic.GROUPS, self.count, lambda group, label: synthetic.assorted(int(label), group)
+        )
 
 
 def chair_sources(count: int = 1000) -> list[ShapeSource]:
     """The two domains of generated chairs."""
-    return _sources(synthetic.DOMAINS, count, _chair, twin=partial(_chair, twin=True))
+    return generated_sources(synthetic.DOMAINS, count, _chair, twin=partial(_chair, twin=True))
 
 
 def _chair(domain: str, label: str, twin: bool = False) -> Shape:
     return synthetic.chair(int(label), arms=(domain == "armchair") != twin, series=domain)
 
 
-def _sources(
+def generated_sources(
     domains: Sequence[str],
     count: int,
     make: Callable[[str, str], Shape],
     twin: Callable[[str, str], Shape] | None = None,
 ) -> list[ShapeSource]:
+    """`count` shapes of each domain, from functions of the domain and a label."""
     if count < 1:
         raise InputError(f"data.count is {count}, and must be at least 1")
     labels = [str(number) for number in range(count)]

@@ -5,7 +5,7 @@ import json
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -15,15 +15,15 @@ import numpy as np
 import platformdirs
 from tqdm import tqdm
 
-from stylenet3d.editing.topology import Topology
+from stylenet3d.datamodules.samplers import Sampler
 from stylenet3d.errors import InputError
 from stylenet3d.files import replacing
-from stylenet3d.geometry import Shape, read_shape
+from stylenet3d.geometry import Shape, find_shapes, read_shape
 from stylenet3d.geometry.turns import turned
 
 _VERSION = 2  # raise it when reading, normalising or sampling changes
 _CHUNK, _SHAPES_A_WORKER = 8, 32
-_work: Callable[[int], bytes | InputError]  # in a worker process
+_work: Callable[[int], np.ndarray | InputError]  # in a worker process
 
 
 @dataclass(frozen=True)
@@ -58,56 +58,59 @@ class ShapeSource:
 
 def file_source(domain: str, files: Mapping[str, Path], read: Callable[[Path], Shape] = read_shape) -> ShapeSource:
     """The shapes in `files`, which are keyed by label."""
-    statuses = {str(path): path.stat() for path in files.values() if path.exists()}  # reading reports a broken link
-    stamps = {path: (status.st_size, status.st_mtime_ns, status.st_ctime_ns) for path, status in statuses.items()}
-    return ShapeSource(domain, list(files), lambda label: read(files[label]), json.dumps(stamps))
+    return ShapeSource(domain, list(files), lambda label: read(files[label]), file_stamps(files.values()))
 
 
-def cached_clouds(source: ShapeSource, points: int, folder: Path | None, pieces: bool = False) -> np.ndarray:
-    """Surface samples (shapes, points, 3) of the normalised shapes, in random order within a shape.
+def folder_source(domain: str, folder: Path) -> ShapeSource:
+    """The shapes in a folder and below, labelled by their relative paths."""
+    return file_source(domain, {path.relative_to(folder).as_posix(): path for path in find_shapes(folder)})
 
-    With `pieces`, each point has a fourth value: the number of the mesh's connected piece that it lies on.
+
+def file_stamps(paths: Iterable[Path]) -> str:
+    """Text that changes when any of the files does."""
+    statuses = {str(path): path.stat() for path in paths if path.exists()}  # reading reports a broken link
+    return json.dumps({path: (s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses.items()})
+
+
+def cached_samples(source: ShapeSource, sampler: Sampler, folder: Path | None) -> np.ndarray:
+    """What `sampler` keeps of each shape, stacked.
 
     Raises:
         InputError: With a line for every shape that cannot be read.
     """
     folder = folder or Path(os.environ.get("STYLENET3D_CACHE") or platformdirs.user_cache_dir("stylenet3d"))
-    key = json.dumps([_VERSION, points, pieces, source.fingerprint, list(source.labels)])
+    key = json.dumps([_VERSION, repr(sampler), source.fingerprint, list(source.labels)])
     path = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"
     if not path.exists():
         with replacing(path) as scratch:
-            _write_samples(source, points, pieces, scratch)
+            _write_samples(source, sampler, scratch)
     return np.load(path, mmap_mode="r")
 
 
-def _write_samples(source: ShapeSource, points: int, pieces: bool, path: Path) -> None:
+def _write_samples(source: ShapeSource, sampler: Sampler, path: Path) -> None:
     count, problems = len(source.labels), []
-    samples = _on_all_cores(partial(_sample, source, points, pieces), count)
+    samples = _on_all_cores(partial(_sample, source, sampler), count)
     with path.open("wb") as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": (count, points, 3 + pieces)}
-        np.lib.format.write_array_header_1_0(file, header)
         for sample in tqdm(samples, f"Sampling {source.domain}", count, unit="shape", disable=None):
             if isinstance(sample, InputError):
                 problems.append(str(sample))
-            else:
-                file.write(sample)
+                continue
+            if not file.tell():
+                header = {"descr": sample.dtype.str, "fortran_order": False, "shape": (count, *sample.shape)}
+                np.lib.format.write_array_header_1_0(file, header)
+            file.write(sample.tobytes())
     if problems:
         raise InputError("\n".join(problems))
 
 
-def _sample(source: ShapeSource, count: int, pieces: bool, row: int) -> bytes | InputError:
+def _sample(source: ShapeSource, sampler: Sampler, row: int) -> np.ndarray | InputError:
     try:
-        shape = source.load(source.labels[row])
+        return sampler(source.load(source.labels[row]), row)
     except InputError as problem:
         return problem
-    points, elements = shape.normalised().sample_elements(count, seed=row)
-    if pieces:
-        labels = np.zeros(count) if shape.faces is None else Topology(shape).pieces[elements]
-        points = np.column_stack([points, np.unique(labels, return_inverse=True)[1]])
-    return points.astype("<f4").tobytes()
 
 
-def _on_all_cores(work: Callable[[int], bytes | InputError], count: int) -> Iterator[bytes | InputError]:
+def _on_all_cores(work: Callable[[int], np.ndarray | InputError], count: int) -> Iterator[np.ndarray | InputError]:
     """`work` of each row, in order. Only Linux forks safely, and any other worker would run the user's script again."""
     workers = min(os.process_cpu_count() or 1, count // _SHAPES_A_WORKER) if sys.platform == "linux" else 1
     if workers < 2:
@@ -120,10 +123,10 @@ def _on_all_cores(work: Callable[[int], bytes | InputError], count: int) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _take_on(work: Callable[[int], bytes | InputError]) -> None:
+def _take_on(work: Callable[[int], np.ndarray | InputError]) -> None:
     global _work
     _work = work
 
 
-def _do(row: int) -> bytes | InputError:
+def _do(row: int) -> np.ndarray | InputError:
     return _work(row)

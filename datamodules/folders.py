@@ -6,10 +6,9 @@ from typing import Any, Literal
 
 import torch
 
-from stylenet3d.datamodules.cache import ShapeSource, file_source
+from stylenet3d.datamodules.cache import ShapeSource, folder_source
 from stylenet3d.datamodules.pair import PairDataModule
 from stylenet3d.errors import InputError
-from stylenet3d.geometry import find_shapes
 from stylenet3d.geometry.turns import allowed_turns, describe
 from stylenet3d.networks.compass import relative_turn
 
@@ -60,7 +59,7 @@ class FolderPairDataModule(PairDataModule):
         return " and ".join(f"{folder}{note}" for folder, note in zip(self.folders, notes, strict=True))
 
     def find_sources(self) -> list[ShapeSource]:
-        first, second = (_folder_source(name, folder) for name, folder in zip(self.names, self.folders, strict=True))
+        first, second = (folder_source(name, folder) for name, folder in zip(self.names, self.folders, strict=True))
         upright = first.turned_by(self.turn)
         return [upright, second.turned_by(self._turn_to_match(upright, second) if self.align != "never" else self.turn)]
 
@@ -76,7 +75,3 @@ class FolderPairDataModule(PairDataModule):
                 " give --data.align always to turn them, or --data.align never if they stand alike"
             )
         return turn if self.align == "always" or left < _PERHAPS_TURNED else self.turn
-
-
-def _folder_source(name: str, folder: Path) -> ShapeSource:
-    return file_source(name, {path.relative_to(folder).as_posix(): path for path in find_shapes(folder)})

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 from pytorch_lightning import LightningDataModule, Trainer
 
-from stylenet3d.datamodules.batches import CloudSet, TrainingBatches, ValidationBatches
-from stylenet3d.datamodules.cache import ShapeSource, cached_clouds
+from stylenet3d.datamodules.batches import CloudSet, SolidSet, TrainingBatches, ValidationBatches
+from stylenet3d.datamodules.cache import ShapeSource, cached_samples
+from stylenet3d.datamodules.samplers import Sampler, SolidSampler, SurfaceSampler
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
-
-_CACHED_POINTS = 8192
 
 
 class PairDataModule(LightningDataModule, ABC):
@@ -26,6 +25,7 @@ class PairDataModule(LightningDataModule, ABC):
         distortion: Strength of the random changes of proportion in training. Use 0 if the domains differ in
             proportions alone.
         pieces: Give each training point a fourth value, the number of its mesh's connected piece. `EditModule` uses it.
+        solids: Give batches of voxels and labelled points, in place of clouds. `UNISTModule` needs it.
         validation_share: The share of each domain that is held out.
         seed: Seed of the split and of the batches.
         cache_dir: Where sampled shapes are kept; null is $STYLENET3D_CACHE, or else the user's cache folder.
@@ -41,6 +41,7 @@ class PairDataModule(LightningDataModule, ABC):
         validation_share: float = 0.05,
         seed: int = 0,
         cache_dir: Path | None = None,
+        solids: bool = False,
     ) -> None:
         super().__init__()
         if batch_size < 2:
@@ -49,6 +50,9 @@ class PairDataModule(LightningDataModule, ABC):
             raise InputError(f"data.validation_share is {validation_share}, and must be from 0 to below 1")
         if not 0 <= distortion <= 0.5:
             raise InputError(f"data.distortion is {distortion}, and must be from 0 to 0.5, past which shapes fold")
+        if solids and distortion:
+            raise InputError("data.distortion stretches clouds, and must be 0 with data.solids")
+        self.solids = solids
         self.batch_size, self.points, self.batches_per_epoch = batch_size, points, batches_per_epoch
         self.distortion, self.pieces, self.validation_share = distortion, pieces, validation_share
         self.seed, self.cache_dir = seed, cache_dir and Path(cache_dir).expanduser()
@@ -107,10 +111,11 @@ class PairDataModule(LightningDataModule, ABC):
 
     def prepare_data(self) -> None:
         self._clouds(self.sources)
+        self._batch_sets("train")
 
     def train_dataloader(self) -> TrainingBatches:
         return TrainingBatches(
-            self.cloud_sets("train"),
+            self._batch_sets("train"),
             self.batch_size,
             self.points,
             self.batches_per_epoch,
@@ -122,15 +127,19 @@ class PairDataModule(LightningDataModule, ABC):
         )
 
     def val_dataloader(self) -> ValidationBatches | list[ValidationBatches]:
-        held_out = self.cloud_sets("validation")
+        held_out = self._batch_sets("validation")
         return ValidationBatches(held_out, self.batch_size, self.points, self._share()) if all(held_out) else []
 
-    def _clouds(self, sources: list[ShapeSource]) -> list[np.ndarray]:
-        """Each source's cached clouds. An error lists the unreadable shapes of all."""
+    @property
+    def surface_sampler(self) -> SurfaceSampler:
+        return SurfaceSampler(max(SurfaceSampler.count, self.points), "pieces" if self.pieces else None)
+
+    def _clouds(self, sources: list[ShapeSource], sampler: Sampler | None = None) -> list[np.ndarray]:
+        """Each source's cached clouds, or other samples. An error lists the unreadable shapes of all."""
         clouds, problems = [], []
         for source in sources:
             try:
-                clouds.append(cached_clouds(source, max(_CACHED_POINTS, self.points), self.cache_dir, self.pieces))
+                clouds.append(cached_samples(source, sampler or self.surface_sampler, self.cache_dir))
             except InputError as problem:
                 problems.append(str(problem))
         if problems:
@@ -140,6 +149,11 @@ class PairDataModule(LightningDataModule, ABC):
     def cloud_sets(self, part: str) -> list[CloudSet]:
         """Both domains' cached "train" or "validation" clouds."""
         return [CloudSet(clouds, self.rows(domain)[part]) for domain, clouds in enumerate(self._clouds(self.sources))]
+
+    def _batch_sets(self, part: str) -> list[CloudSet]:
+        if not self.solids:
+            return self.cloud_sets(part)
+        return [SolidSet(x, self.rows(d)[part]) for d, x in enumerate(self._clouds(self.sources, SolidSampler()))]
 
     def _share(self) -> slice:
         rank, ranks = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)

@@ -1,11 +1,14 @@
 """Metrics on the distances between two clouds' points."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 from torch import Tensor
 
 from stylenet3d.metrics.base import MeanOverShapes
-from stylenet3d.ops import chamfer_distance, nearest_squared_distances
+from stylenet3d.ops import chamfer_distance, emd, exact_emd, nearest_squared_distances, papers_emd
+
+_EMDS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"auction": emd, "exact": exact_emd, "papers": papers_emd}
 
 
 def f_score(outputs: Tensor, targets: Tensor, threshold: float = 0.05) -> Tensor:
@@ -29,6 +32,26 @@ class ChamferDistance(MeanOverShapes):
     def update(self, outputs: Tensor, targets: Tensor) -> None:
         """Add clouds (B, N, 3) and their targets (B, M, 3)."""
         self.add(chamfer_distance(outputs, targets))
+
+
+class EarthMoversDistance(MeanOverShapes):
+    """The mean EMD: not squared, and averaged over points.
+
+    Args:
+        kind: `auction` is `emd`, within 1% of `exact`. `papers` is their approximation, which reads far higher.
+    """
+
+    higher_is_better = False
+
+    def __init__(self, kind: Literal["auction", "exact", "papers"] = "auction", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if kind not in _EMDS:
+            raise ValueError(f"unknown kind {kind!r}: choose from {', '.join(_EMDS)}")
+        self.kind = kind
+
+    def update(self, outputs: Tensor, targets: Tensor) -> None:
+        """Add clouds (B, N, 3) and their targets (B, N, 3)."""
+        self.add(_EMDS[self.kind](outputs, targets))
 
 
 class FScore(MeanOverShapes):

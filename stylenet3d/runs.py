@@ -11,6 +11,7 @@ from stylenet3d.files import first_free
 LAST_CHECKPOINT = "last.ckpt"
 LOGS = Path("lightning_logs")
 SHIPPED = {"chairs": Path(__file__).with_name("models") / "chairs.ckpt"}
+SHIPPED_PSNET = SHIPPED["chairs"].with_name("psnet.ckpt")
 
 
 def find_checkpoint(checkpoint_or_run: Path) -> Path:

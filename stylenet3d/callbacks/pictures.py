@@ -20,6 +20,7 @@ from stylenet3d.tracking import log_shapes
 class Pictures(Callback):
     """Draws content, style and result for both directions into `pictures/step_N.png`, from held-out shapes.
 
+    A model that takes no style has reconstructions in its place.
     Under W&B the picture goes there too, with some results as 3D objects.
 
     Args:
@@ -48,11 +49,16 @@ class Pictures(Callback):
         rows, made = [], {}
         for source, target in (0, 1), (1, 0):
             contents, styles, name = self.examples[source], self.examples[target], model.domains[target]
-            with model.taking_shapes_as_given():
-                results = [model.transfer(x, name, style) for x, style in zip(contents, styles, strict=True)]
-            made[name] = results
             rows.append((f"content: {model.domains[source]}", contents, INPUT_COLOUR))
-            rows += [(f"style: {name}", styles, INPUT_COLOUR), (f"result: {name}", results, RESULT_COLOUR)]
+            rows += [(f"style: {name}", styles, INPUT_COLOUR)] * model.takes_style
+            with model.taking_shapes_as_given():
+                if not model.takes_style:
+                    redrawn = [model.reconstruct(x, model.domains[source]) for x in contents]
+                    rows.append((f"reconstruction: {model.domains[source]}", redrawn, INPUT_COLOUR))
+                if model.can_translate:
+                    pairs = zip(contents, styles, strict=True)
+                    made[name] = [model.transfer(x, name, style if model.takes_style else None) for x, style in pairs]
+                    rows.append((f"result: {name}", made[name], RESULT_COLOUR))
         dashboards = [logger for logger in trainer.loggers if isinstance(logger, WandbLogger)]
         for logger in dashboards:
             log_shapes(logger, {name: shapes[:2] for name, shapes in made.items()}, trainer.global_step)

@@ -33,6 +33,8 @@ class ValidationScore(Callback):
         is_last = trainer.should_stop or trainer.global_step >= planned_steps(trainer)
         if not (is_due or is_last) or not trainer.enable_validation or not data_of(trainer).val_dataloader():
             return
+        if not pl_module.can_translate:
+            return
         scores = trainer.strategy.broadcast(self._measure(trainer, pl_module) if trainer.is_global_zero else {})
         for name, value in scores.items():
             pl_module.log(f"val/{name}", value, prog_bar=name == "score", sync_dist=True)
@@ -47,8 +49,7 @@ class ValidationScore(Callback):
             self.judge = Judge(data_of(trainer), shipped_backbone())
             for logger in trainer.loggers:
                 logger.log_hyperparams({"backbone": self.judge.backbone.name})
-        with model.taking_shapes_as_given():
-            made = [run_model(model, trial, translate_only=True) for trial in self.trials]
+        made = [run_model(model, trial, translate_only=True) for trial in self.trials]
         both = [measure(*pair, self.judge.backbone, self.judge) for pair in zip(self.trials, made, strict=True)]
         return {name: fmean(scores[name] for scores in both) for name in _LOGGED if name in both[0]}
 

@@ -21,6 +21,7 @@ from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
 from stylenet3d.modules import ShapeTranslator
+from stylenet3d.modules.training import TrainedModule
 
 _DESCRIPTION = f"""Train a model. Give a preset, then any overlays, then flags; later ones win.
 For example: stylenet3d fit --config folders.yaml --data.a armchairs/ --data.b chairs/.
@@ -82,7 +83,7 @@ class _FitCLI(LightningCLI):
     def __init__(self, arguments: list[str], preset: str) -> None:
         self.preset = preset
         super().__init__(
-            ShapeTranslator,
+            TrainedModule,
             PairDataModule,
             subclass_mode_model=True,
             subclass_mode_data=True,
@@ -124,7 +125,7 @@ class _FitCLI(LightningCLI):
 
     def instantiate_trainer(self, **kwargs: Any) -> Trainer:
         options, data = self.config_init["trainer"], self.datamodule
-        assert isinstance(data, PairDataModule) and isinstance(self.model, ShapeTranslator)
+        assert isinstance(data, PairDataModule) and isinstance(self.model, TrainedModule)
         if self.config["ckpt_path"]:
             self.resumed = runs.find_checkpoint(Path(self.config_init["ckpt_path"]))
             _check_resumable(self.resumed, self.model, data)
@@ -140,8 +141,12 @@ class _FitCLI(LightningCLI):
             self.config["data.init_args.root"] = root
         if options["precision"] is None:
             options["precision"] = self.config["trainer.precision"] = hardware.fastest_precision(options["accelerator"])
-        callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_unset=False)), Pictures()]
-        callbacks += [ValidationScore(self.config["scored_shapes"])] * ((self.config["scored_shapes"] or 0) > 0)
+        callbacks: list[Callback] = [RunRecord(self.parser.dump(self.config, skip_unset=False))]
+        if isinstance(self.model, ShapeTranslator):
+            callbacks += [
+                Pictures(),
+                *[ValidationScore(self.config["scored_shapes"])] * ((self.config["scored_shapes"] or 0) > 0),
+            ]
         callbacks += [LastCheckpoint()] * (options["enable_checkpointing"] is not False)
         callbacks += [RunProgressBar()] * (options["enable_progress_bar"] is not False)
         loggers = _given(options["logger"], Logger)
@@ -159,7 +164,7 @@ def _given(option: Any, kind: type) -> list[Any]:
     return [option] if isinstance(option, kind) else option if isinstance(option, list) else []
 
 
-def _check_resumable(path: Path, model: ShapeTranslator, data: PairDataModule) -> None:
+def _check_resumable(path: Path, model: TrainedModule, data: PairDataModule) -> None:
     checkpoint = read_checkpoint(path)
     if (domains := tuple(checkpoint["stylenet3d"]["domains"])) != data.domains:
         raise InputError(f"{path}: was trained on the domains {domains}, not {data.domains}")

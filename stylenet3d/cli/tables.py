@@ -1,17 +1,13 @@
 """`tables`: train every model of the 3DSNet paper's tables, score them, and set them beside the published figures."""
 
-import json
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
-from stylenet3d.errors import InputError
+from stylenet3d.cli.series import train_once
 from stylenet3d.evaluation.comparison import evaluate_checkpoints
 from stylenet3d.evaluation.paper import NOISE, VARIANTS, paper_table
 from stylenet3d.files import replacing
 from stylenet3d.metrics import Backbone
-from stylenet3d.runs import LAST_CHECKPOINT
 
 
 def tables(
@@ -33,7 +29,9 @@ def tables(
             name, overlay = VARIANTS[variant]
             runs[name] = out / f"{preset}_{variant}"
             # The variant comes last, so that an overlay among the user's arguments cannot undo it.
-            _train(runs[name], [f"--config={preset}.yaml", *fit_arguments, *[f"--config={overlay}"] * bool(overlay)])
+            train_once(
+                runs[name], [f"--config={preset}.yaml", *fit_arguments, *[f"--config={overlay}"] * bool(overlay)]
+            )
         report = evaluate_checkpoints(runs, noise=NOISE[decoder], **scoring)
         with replacing(out / f"{preset}.json") as scratch:
             scratch.write_text(report.to_json())
@@ -41,20 +39,3 @@ def tables(
     with replacing(out / "tables.md") as scratch:
         scratch.write_text("\n".join(sections), "utf-8")
     print("\n".join([*sections, f"Wrote {out / 'tables.md'}"]))
-
-
-def _train(run: Path, arguments: list[str]) -> None:
-    """Train in a process of its own, which DDP can start again for each rank."""
-    record, state = run / "tables.json", {"arguments": arguments, "finished": False}
-    started = (run / LAST_CHECKPOINT).exists()
-    if started:
-        state = json.loads(record.read_bytes()) if record.exists() else {}
-        if state.get("arguments") != arguments:
-            raise InputError(f"{run}: holds a run with other settings; choose another --out")
-    if not state["finished"]:
-        run.mkdir(parents=True, exist_ok=True)
-        record.write_text(json.dumps(state))
-        command = [sys.executable, "-m", "stylenet3d", "fit", *arguments, f"--trainer.default_root_dir={run}"]
-        if subprocess.run(command + [f"--ckpt_path={run}"] * started).returncode:
-            raise InputError(f"{run}: training failed")
-        record.write_text(json.dumps(state | {"finished": True}))

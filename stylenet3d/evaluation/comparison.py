@@ -3,19 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import yaml
-
 from stylenet3d import datamodules
 from stylenet3d.errors import InputError
 from stylenet3d.evaluation.judge import Judge
 from stylenet3d.evaluation.report import Report
-from stylenet3d.evaluation.scores import Outputs, measure, measure_diversity, run_model
-from stylenet3d.evaluation.trials import Trial, make_trial, spread, trials_from_data, trials_from_folders
-from stylenet3d.evaluation.trivial import trivial_models
+from stylenet3d.evaluation.rules import UNCHANGED, Rule, trivial_models
+from stylenet3d.evaluation.scores import Outputs, Scores, measure, measure_as_papers, measure_diversity, run_model
+from stylenet3d.evaluation.trials import Trial, data_of_run, make_trial, spread, trials_from_data, trials_from_folders
 from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.loading import load
 from stylenet3d.metrics import Backbone, shipped_backbone
+from stylenet3d.modules.latent import LatentTranslator
 from stylenet3d.runs import find_checkpoint, recorded_split
 
 FolderPair = Sequence[Path]
@@ -30,6 +29,8 @@ def evaluate_checkpoints(
     samples: int = 7,
     noise: float = 0.1,
     device: str = "cpu",
+    papers: bool | None = None,
+    rules: Mapping[str, Rule] | None = None,
 ) -> Report:
     """Score checkpoints or runs, given by the names of their rows, beside the trivial models.
 
@@ -39,6 +40,8 @@ def evaluate_checkpoints(
         limit: The most shapes of each domain.
         samples: Variants of each shape for diversity; 0 leaves it out.
         noise: The spread of the noise on style codes.
+        papers: Whether to add CD and EMD in the conventions of CPT's paper; None does for CPT, LOGAN and UNIST.
+        rules: Further rows.
     """
     if samples < 0 or samples == 1:
         raise InputError("diversity needs 2 or more samples, or 0 to leave it out")
@@ -50,10 +53,10 @@ def evaluate_checkpoints(
             raise InputError(f"{name}: knows the domains {model.domains}, but the first model knows {domains}")
     if train and not test:
         raise InputError("--train needs --test, since nothing says which of those shapes were held out")
-    data = _folder_data(train, domains) if train else _data_of_run(runs[0])
+    data = _folder_data(train, domains) if train else data_of_run(runs[0], "give --train DIR DIR and --test DIR DIR")
     if test:
         turns = [source.turn for source in data.sources]  # test shapes stand as their domain's training shapes do
-        trials = trials_from_folders(_in_order(test, domains), domains, limit, turns)
+        trials = trials_from_folders(in_order(test, domains), domains, limit, turns)
         scored = " and ".join(map(str, test))
     else:
         for run in runs:
@@ -67,14 +70,14 @@ def evaluate_checkpoints(
         Report(scored, backbone.name, settings | ({"noise": noise} if samples else {})),
         Judge(data, backbone),
     )
+    papers = any(isinstance(model, LatentTranslator) for model in models.values()) if papers is None else papers
     for name, model in models.items():
         directions = {}
         for trial in trials:
-            with model.taking_shapes_as_given():
-                variety = measure_diversity(model, trial, backbone, samples, noise) if samples else {}
-                directions[trial.direction] = measure(trial, run_model(model, trial), backbone, judge) | variety
+            directions[trial.direction] = _scores(trial, run_model(model, trial), backbone, judge, papers)
+            directions[trial.direction] |= measure_diversity(model, trial, backbone, samples, noise) if samples else {}
         report.add(name, directions)
-    return _with_trivial_rows(report, trials, backbone, judge)
+    return _with_rules(report, rules or {}, trials, backbone, judge, papers)
 
 
 def evaluate_files(
@@ -86,6 +89,7 @@ def evaluate_files(
     train: FolderPair | None = None,
     backbone: Backbone | None = None,
     limit: int = 100,
+    papers: bool = False,
 ) -> Report:
     """Score any program's results. Files pair up by relative path and stem, and lie in their input's coordinates.
 
@@ -94,6 +98,7 @@ def evaluate_files(
         twins: The right answers, for the twin error.
         reconstructions: Each input redrawn in its own style. Without them, STS takes the inputs themselves.
         train: The source's and the target's training folders, for `arrived`, `copied` and `score`.
+        papers: With `twins`, whether to add the paired test in the conventions of CPT's paper.
     """
     backbone, names = (backbone or shipped_backbone()).remembering(), spread(list(files_by_name(content)), limit)
 
@@ -113,31 +118,34 @@ def evaluate_files(
     judge = Judge(_folder_data(train, (trial.source, trial.target)), backbone) if train else None
     outputs = Outputs(read_in_frame(results), read_in_frame(reconstructions) if reconstructions else None)
     report = Report(str(content), backbone.name, {"shapes": len(names)})
-    report.add(str(results), {trial.direction: measure(trial, outputs, backbone, judge)})
-    return _with_trivial_rows(report, [trial], backbone, judge)
+    report.add(str(results), {trial.direction: _scores(trial, outputs, backbone, judge, papers)})
+    return _with_rules(report, {}, [trial], backbone, judge, papers)
 
 
-def _with_trivial_rows(report: Report, trials: list[Trial], backbone: Backbone, judge: Judge | None) -> Report:
-    for name, model in trivial_models(trials[0].styles is not None, judge).items():
-        report.add(name, {t.direction: measure(t, run_model(model, t), backbone, judge) for t in trials})
+def _scores(trial: Trial, outputs: Outputs, backbone: Backbone, judge: Judge | None, papers: bool) -> Scores:
+    return measure(trial, outputs, backbone, judge) | (measure_as_papers(trial, outputs) if papers else {})
+
+
+def _with_rules(
+    report: Report,
+    rules: Mapping[str, Rule],
+    trials: list[Trial],
+    backbone: Backbone,
+    judge: Judge | None,
+    papers: bool,
+) -> Report:
+    """`report` with `rules` and the trivial models. Of these, EMD is spent only on the one that shows its floor."""
+    for name, rule in {**rules, **trivial_models(trials[0].styles is not None, judge)}.items():
+        with_emd = papers and name in (*rules, UNCHANGED)
+        report.add(name, {t.direction: _scores(t, run_model(rule, t), backbone, judge, with_emd) for t in trials})
     return report
 
 
-def _in_order(folders: FolderPair, domains: Sequence[str]) -> FolderPair:
+def in_order(folders: FolderPair, domains: Sequence[str]) -> FolderPair:
     """`folders` in the order of `domains`, which their names override."""
     return folders[::-1] if folders[0].name == domains[1] or folders[1].name == domains[0] else folders
 
 
 def _folder_data(folders: FolderPair, domains: Sequence[str]) -> datamodules.PairDataModule:
-    a, b = _in_order(folders, domains)
+    a, b = in_order(folders, domains)
     return datamodules.FolderPairDataModule(a, b, list(domains), validation_share=0)
-
-
-def _data_of_run(run: Path) -> datamodules.PairDataModule:
-    """The run's data module. Only this package's own are built, so a config cannot make anything be imported."""
-    if (path := run / "config.yaml").is_file():
-        spec = yaml.safe_load(path.read_bytes())["data"]
-        package, _, name = spec["class_path"].rpartition(".")
-        if package == datamodules.__name__ and name in datamodules.__all__:
-            return getattr(datamodules, name)(**spec["init_args"])
-    raise InputError(f"{run}: has no config.yaml with a built-in kind of data; give --train DIR DIR and --test DIR DIR")

@@ -25,6 +25,16 @@ COLUMNS = {
     "noise_diversity": ("noise div", 1000),
     "diversity": ("prior div", 1000),
 }
+PAPERS_COLUMNS = {
+    "cycle_cd": ("cycle CD", 1000),
+    "cycle_emd": ("cycle EMD", 100),
+    "paired_cd": ("paired CD", 1000),
+    "paired_emd": ("paired EMD", 100),
+    "paired_one_sided": ("one-sided", 1),
+}
+_PAPERS_CAPTION = (
+    "As in CPT's paper: 2,048 points at a box diagonal of 1. CD is x 1000. EMD is the papers' approximation, x 100."
+)
 
 
 @dataclass
@@ -52,11 +62,15 @@ class Report:
         return json.dumps(asdict(self), indent=1)
 
     def to_markdown(self) -> str:
-        """The means, with a caption that states their conventions."""
-        means = {model: row["mean"] for model, row in self.rows.items()}
-        keys = [key for key in COLUMNS if any(key in scores for scores in means.values())]
-        rows = [[model, *(cell(scores, key) for key in keys)] for model, scores in means.items()]
-        return f"{markdown_table(['model', *(COLUMNS[key][0] for key in keys)], rows)}\n\n{self.caption}"
+        """The means, with a caption that states their conventions, and any figures in the papers' own."""
+        tables = f"{_table({model: row['mean'] for model, row in self.rows.items()}, COLUMNS)}\n\n{self.caption}"
+        directions = {
+            f"{model}: {direction}": scores
+            for model, row in self.rows.items()
+            for direction, scores in row.items()
+            if direction != "mean" and scores.keys() & PAPERS_COLUMNS
+        }
+        return f"{tables}\n\n{_table(directions, PAPERS_COLUMNS)}\n\n{_PAPERS_CAPTION}" if directions else tables
 
     @property
     def caption(self) -> str:
@@ -69,7 +83,14 @@ class Report:
 
 def cell(scores: Scores, key: str) -> str:
     """One score as tables show it, or nothing if it was not measured."""
-    return f"{scores[key] * COLUMNS[key][1]:z.2f}" if key in scores else ""
+    decimals = 4 if key == "paired_one_sided" else 2
+    return f"{scores[key] * (COLUMNS | PAPERS_COLUMNS)[key][1]:z.{decimals}f}" if key in scores else ""
+
+
+def _table(rows: dict[str, Scores], columns: dict[str, tuple[str, int]]) -> str:
+    keys = [key for key in columns if any(key in scores for scores in rows.values())]
+    cells = [[name, *(cell(scores, key) for key in keys)] for name, scores in rows.items()]
+    return markdown_table(["model", *(columns[key][0] for key in keys)], cells)
 
 
 def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -1,14 +1,15 @@
 """Running a model through a trial, and measuring what it made."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
-from stylenet3d import metrics
+from stylenet3d import metrics, ops
 from stylenet3d.evaluation.judge import Judge
-from stylenet3d.evaluation.trials import INPUT_SEED, OUTPUT_SEED, TWIN_SEED, Trial, as_clouds
-from stylenet3d.evaluation.trivial import TrivialModel
+from stylenet3d.evaluation.rules import Rule
+from stylenet3d.evaluation.trials import INPUT_SEED, OUTPUT_SEED, PAPERS_POINTS, TWIN_SEED, Trial, as_clouds
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.modules import ShapeTranslator
@@ -25,14 +26,20 @@ class Outputs:
     cycled: list[Shape] | None = None
 
 
-def run_model(model: ShapeTranslator | TrivialModel, trial: Trial, translate_only: bool = False) -> Outputs:
+def run_model(model: ShapeTranslator | Rule, trial: Trial, translate_only: bool = False) -> Outputs:
     """Translate each content in the style of its example. The way back is in the content's own style."""
-    styles = trial.styles or trial.contents
-    translated = [model.transfer(x, trial.target, style) for x, style in zip(trial.contents, styles, strict=True)]
-    if translate_only:
-        return Outputs(translated)
-    cycled = [model.transfer(y, trial.source, x) for x, y in zip(trial.contents, translated, strict=True)]
-    return Outputs(translated, [model.reconstruct(x, trial.source) for x in trial.contents], cycled)
+
+    def transfer(contents: list[Shape], to: str, styles: list[Shape]) -> list[Shape]:
+        pairs = zip(contents, styles, strict=True)
+        takes_style = isinstance(model, Rule) or model.takes_style
+        return [model.transfer(x, to, style if takes_style else None) for x, style in pairs]
+
+    with nullcontext() if isinstance(model, Rule) else model.taking_shapes_as_given():
+        translated = transfer(trial.contents, trial.target, trial.styles or trial.contents)
+        if translate_only:
+            return Outputs(translated)
+        reconstructed = [model.reconstruct(x, trial.source) for x in trial.contents]
+        return Outputs(translated, reconstructed, transfer(translated, trial.source, trial.contents))
 
 
 def measure(trial: Trial, outputs: Outputs, backbone: metrics.Backbone, judge: Judge | None) -> Scores:
@@ -69,18 +76,33 @@ def measure(trial: Trial, outputs: Outputs, backbone: metrics.Backbone, judge: J
     return scores
 
 
+def measure_as_papers(trial: Trial, outputs: Outputs) -> Scores:
+    """The cycle's error and the paired test, as CPT's paper has them: 2,048 points, and a box diagonal of 1."""
+    scores = {}
+    tests = ("cycle", outputs.cycled, trial.contents), ("paired", outputs.translated, trial.twins)
+    for name, made, right in ((name, made, right) for name, made, right in tests if made and right):
+        pair = as_clouds(made, OUTPUT_SEED), as_clouds(right, TWIN_SEED)
+        x, y = (ops.in_unit_box(clouds[:, :PAPERS_POINTS], like=trial.content_clouds) for clouds in pair)
+        scores[f"{name}_cd"] = ops.chamfer_distance(x, y).mean().item()
+        scores[f"{name}_emd"] = ops.papers_emd(x, y).mean().item()
+        if name == "paired":
+            scores["paired_one_sided"] = ops.nearest_squared_distances(x, y).sqrt().mean().item()
+    return scores
+
+
 def measure_diversity(
     model: ShapeTranslator, trial: Trial, backbone: metrics.Backbone, samples: int, noise: float
 ) -> Scores:
     """Diversity under noise on the example's style code and, if the model has one, under its prior."""
-    if model.deforms:
+    if model.deforms or not model.takes_style:
         return {}
 
     def mean_diversity(noise: float | None) -> float:
         metric = metrics.Diversity(backbone)
         for seed, content in enumerate(trial.contents):
             style = trial.styles[seed] if trial.styles and noise is not None else None
-            variants = model.sample(content, trial.target, samples, seed, noise, style)
+            with model.taking_shapes_as_given():
+                variants = model.sample(content, trial.target, samples, seed, noise, style)
             # The same spots of the same faces, where variants share those, so that only the style differs.
             is_alike = all(np.array_equal(variant.corners, variants[0].corners) for variant in variants)
             clouds = [variant.sample(MESH_POINTS, like=variants[0] if is_alike else None) for variant in variants]

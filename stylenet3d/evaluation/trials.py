@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+import yaml
 from torch import Tensor
 
+from stylenet3d import datamodules
 from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape, read_shape
@@ -19,6 +21,7 @@ from stylenet3d.ops import chamfer_distance
 
 # Each role has a sample of its own, so that a model that returns its input meets sampling noise as any other does.
 INPUT_SEED, OUTPUT_SEED, TWIN_SEED = range(3)
+PAPERS_POINTS = 2048  # in CPT's, LOGAN's and UNIST's clouds
 
 
 def as_clouds(shapes: Iterable[Shape], seed: int) -> Tensor:
@@ -45,6 +48,12 @@ class Trial:
     @property
     def direction(self) -> str:
         return f"{self.source} to {self.target}"
+
+    def only(self, position: int) -> Trial:
+        """The trial of one of the contents."""
+        own = slice(position, position + 1)
+        styles, twins = (shapes and shapes[own] for shapes in (self.styles, self.twins))
+        return Trial(self.source, self.target, self.contents[own], styles, twins)
 
     @cached_property
     def content_clouds(self) -> Tensor:
@@ -112,3 +121,13 @@ def _look_like_twins(first: list[Shape], second: list[Shape]) -> bool:
     x, y = (as_clouds((shape.normalised() for shape in shapes), INPUT_SEED) for shapes in (first, second))
     distances = torch.stack([chamfer_distance(x, y.roll(shift, 0)) for shift in range(8)])
     return (distances.argmin(0) == 0).float().mean().item() > 0.5
+
+
+def data_of_run(run: Path, instead: str) -> PairDataModule:
+    """The run's data module. Only this package's own are built, so a config cannot make anything be imported."""
+    if (path := run / "config.yaml").is_file():
+        spec = yaml.safe_load(path.read_bytes())["data"]
+        package, _, name = spec["class_path"].rpartition(".")
+        if package == datamodules.__name__ and name in datamodules.__all__:
+            return getattr(datamodules, name)(**spec["init_args"])
+    raise InputError(f"{run}: has no config.yaml with a built-in kind of data; {instead}")

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from stylenet3d.geometry.formats.limits import check_size
 from stylenet3d.geometry.shape import Shape
 
 ShapeLike = Shape | str | os.PathLike[str] | ArrayLike
+ShapeSet = str | os.PathLike[str] | Iterable[ShapeLike]
 
 
 def as_shape(source: ShapeLike) -> Shape:
@@ -72,6 +74,15 @@ def find_shapes(folder: Path) -> list[Path]:
     if not found:
         raise InputError(f"{folder}: holds no shapes; these are read: {' '.join(READERS)}")
     return sorted([path for path in found if path.suffix.lower() not in TABLE_SUFFIXES] or found)
+
+
+def shapes_in(shapes: ShapeSet) -> list[ShapeLike]:
+    """The files of a folder, one file, or the members of a collection, which must not be empty."""
+    if isinstance(shapes, str | os.PathLike):
+        return [path] if (path := Path(shapes).expanduser()).is_file() else [*find_shapes(path)]
+    if not (members := list(shapes)):
+        raise InputError("the set of shapes is empty")
+    return members
 
 
 def files_by_name(folder: Path) -> dict[str, Path]:

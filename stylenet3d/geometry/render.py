@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from stylenet3d.geometry.formats.references import open_texture
-from stylenet3d.geometry.looks import Looks
+from stylenet3d.geometry.colours import colours_at
 from stylenet3d.geometry.open3d_import import import_open3d
 from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 
@@ -47,27 +46,11 @@ def render(shape: Shape, size: int = 256, colour: Colour = INPUT_COLOUR) -> Imag
     brightness = 0.35 + 0.35 * facing + 0.4 * lit * np.maximum(normals @ _LIGHT, 0)
 
     image = np.full((pixels, pixels, 3), 255, np.uint8)
-    paint = np.array(colour, float)
-    if mesh.looks is not None:
-        paint = _paint(mesh.looks, cast["primitive_ids"].numpy()[hit], cast["primitive_uvs"].numpy()[hit], paint)
+    faces, weights = cast["primitive_ids"].numpy()[hit], cast["primitive_uvs"].numpy()[hit]
+    weights = np.column_stack([1 - weights.sum(1), weights])
+    paint = 255 * colours_at(mesh.looks_or_plain, faces, weights, np.array(colour) / 255)
     image[hit] = np.clip(brightness[:, None] * paint, 0, 255)
     return Image.fromarray(image).reduce(_OVERSAMPLING)
-
-
-def _paint(looks: Looks, faces: np.ndarray, weights: np.ndarray, plain: np.ndarray) -> np.ndarray:
-    """The colours (N, 3) at spots of `faces` (N,), given by their second and third corners' `weights` (N, 2)."""
-    weights = np.column_stack([1 - weights.sum(1), weights])[..., None]
-    values = {name: (x[faces] * weights).sum(1) for name, x in looks.channels.items()}
-    paint = np.tile(np.full(3, 255.0) if "colours" in values else plain, (len(faces), 1))
-    for number in np.unique(looks.group[faces]):
-        if (material := looks.groups[number].material) is not None:
-            own = looks.group[faces] == number
-            paint[own] = 255 * material.colour[:3]
-            if material.texture and "uv" in values:
-                pixels = np.asarray(open_texture(material.texture).convert("RGB"))[::-1]
-                columns, rows = (np.nan_to_num(values["uv"][own]) % 1 * pixels.shape[1::-1] - 1e-6).astype(int).T
-                paint[own] *= pixels[rows, columns] / 255
-    return paint * np.nan_to_num(values["colours"][:, :3], nan=1) if "colours" in values else paint
 
 
 def render_rows(rows: Sequence[tuple[str, Sequence[Shape], Colour]], size: int = 192) -> Image.Image:

@@ -86,6 +86,11 @@ class Shape:
         centre = (self.vertices.min(0) + self.vertices.max(0)) / 2
         return centre, float(np.linalg.norm(self.vertices - centre, axis=1).max())
 
+    @cached_property
+    def diagonal(self) -> float:
+        """The length of the bounding box's diagonal."""
+        return float(np.linalg.norm(np.ptp(self.vertices, axis=0)))
+
     def normalised(self, like: Shape | None = None) -> Shape:
         """This shape moved and scaled so that its bounding ball, or that of `like`, is the unit ball."""
         if like is None:
@@ -142,6 +147,12 @@ class Shape:
         if not overwrite and Path(path).exists():
             raise InputError(f"{path}: already exists")
         write_shape(self, Path(path))
+
+    def surface(self) -> Shape:
+        """A mesh as it is, and for a cloud a closed mesh that wraps it."""
+        from stylenet3d.geometry.voxels import surface
+
+        return surface(self) if self.faces is None else self
 
     def show(self) -> None:
         """Show the shape in a view that can be turned: inline in a notebook, and else in a window."""

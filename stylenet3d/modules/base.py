@@ -3,14 +3,17 @@
 import math
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import torch
+from torch import Tensor
 
+from stylenet3d.datamodules import data_of
 from stylenet3d.errors import InputError, ShapeWarning
 from stylenet3d.geometry import Shape, ShapeLike, as_shape
+from stylenet3d.geometry.reading import ShapeSet, shapes_in
 from stylenet3d.geometry.turns import allowed_turns, describe, turned
+from stylenet3d.modules.bearings import Bearings
 from stylenet3d.modules.training import TrainedModule
 
 
@@ -20,7 +23,22 @@ class ShapeTranslator(TrainedModule, ABC):
     This class reads and checks the inputs, stands them as the training shapes stood, and holds the model in evaluation
     mode and float32. A method implements the abstract methods, whose results lie in the coordinates of their (first)
     content. A `ShapeWarning` says when a shape was turned, or is unfamiliar.
+
+    Attributes:
+        takes_style: Whether a result can follow a style example.
     """
+
+    takes_style = True
+
+    def on_fit_start(self) -> None:
+        super().on_fit_start()
+        if (data := data_of(self.trainer)) is not None:
+            self._keep(self.bearings or Bearings.learned(data))
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        if (data := data_of(self.trainer)) is not None and len(data.domains) != 2:
+            raise InputError(f"{type(self).__name__} needs two domains, and {data.data_name} has {len(data.domains)}")
 
     def transfer(
         self,
@@ -43,9 +61,18 @@ class ShapeTranslator(TrainedModule, ABC):
         """
         target = self.domain_index(to)
         self.check_strength(strength)
+        self.check_translating(has_example=style is not None)
         with self._inference():
             shape, turn = self._upright(content, up, front)
             return turned(self._transfer(shape, target, self._example(style), strength), turn, back=True)
+
+    def check_translating(self, has_example: bool) -> None:
+        """Raise `InputError` unless the model can translate, and follow a style example if there is one."""
+        if not self.can_translate:
+            raise InputError("this model stopped before its translators began to train: resume its run")
+        if has_example and not self.takes_style:
+            other = "; mix takes detail from a second shape" * (self.code_parts > 1)
+            raise InputError(f"this model gives a shape one translation, so it cannot follow a style example{other}")
 
     def check_strength(self, strength: float) -> None:
         """Raise `InputError` unless `transfer` can work at this strength."""
@@ -90,6 +117,8 @@ class ShapeTranslator(TrainedModule, ABC):
         """Raise `InputError` unless `sample` can work with these options."""
         if count < 1 or seed < 0 or not 0 <= (noise or 0) < math.inf:
             raise InputError(f"samples ({count}) must be 1 or more, and seed ({seed}) and noise ({noise}) 0 or more")
+        if not self.takes_style:
+            raise InputError("this model has no style code, so it has no variants")
         if self.deforms:
             raise InputError("this model deforms its input in one way, so it has no variants; vary the strength")
         if noise is None and not self.has_style_prior:
@@ -107,10 +136,62 @@ class ShapeTranslator(TrainedModule, ABC):
         """
         if not contents or max(len(contents), len(styles)) != 2 or steps < 2:
             raise InputError("a walk needs two contents, or one content and two styles, and at least two steps")
+        self.check_translating(has_example=bool(styles))
         with self._inference():
             target, (shapes, turns) = self.domain_index(to), zip(*map(self._upright, contents), strict=True)
             made = self._walk(list(shapes), target, [self._example(style) for style in styles] or [None], steps)
             return [turned(shape, turns[0], back=True) for shape in made]
+
+    def mix(self, coarse: ShapeLike, fine: ShapeLike, up: str | None = None, front: str | None = None) -> Shape:
+        """The coarse half of one shape's code with the fine half of another's, in the coordinates of `coarse`.
+
+        The two may be of either domain. `up` and `front` are the axes of `coarse`.
+        """
+        self.check_mixing()
+        with self._inference():
+            shape, turn = self._upright(coarse, up, front)
+            code, detail = self._shape_code(shape), self._shape_code(self.upright(fine))
+            half = len(code) // 2
+            return turned(self._from_shape_code(torch.cat([detail[:half], code[half:]]), shape), turn, back=True)
+
+    def check_mixing(self) -> None:
+        """Raise `InputError` unless `mix` can work."""
+        if self.code_parts == 1:
+            raise InputError("mixing needs a code with coarse and fine parts, as multi-scale CPT and LOGAN have")
+
+    def shift_vector(self, source: ShapeSet, target: ShapeSet) -> Tensor:
+        """The step from the mean code of the shapes `source` to that of `target`, each a folder or some shapes."""
+        with self._inference():
+            first, second = (
+                torch.stack([self._shape_code(self.upright(x)) for x in shapes_in(shapes)]).mean(0)
+                for shapes in (source, target)
+            )
+        return second - first
+
+    def shift(
+        self, content: ShapeLike, vector: Tensor, strength: float = 1.0, up: str | None = None, front: str | None = None
+    ) -> Shape:
+        """`content` redrawn with its code moved by `strength` times a `shift_vector`. Any strength goes."""
+        if not math.isfinite(strength):
+            raise InputError(f"strength ({strength}) must be a finite number")
+        with self._inference():
+            shape, turn = self._upright(content, up, front)
+            return turned(self._from_shape_code(self._shape_code(shape) + strength * vector, shape), turn, back=True)
+
+    @property
+    def can_translate(self) -> bool:
+        """False while an autoencoder trains alone."""
+        return True
+
+    @property
+    def code_parts(self) -> int:
+        """The scales, from fine to coarse, that a shape's code is made of."""
+        return 1
+
+    @property
+    def draws_clouds(self) -> bool:
+        """Whether results are clouds whatever the input."""
+        return False
 
     @property
     def has_style_prior(self) -> bool:
@@ -121,6 +202,10 @@ class ShapeTranslator(TrainedModule, ABC):
     def deforms(self) -> bool:
         """Whether a result is its input with moved vertices. Such a model has a strength, and no styles."""
         return False
+
+    def upright(self, shape: ShapeLike) -> Shape:
+        """`shape` turned to stand as the training shapes did."""
+        return self._upright(shape)[0]
 
     def domain_index(self, name: str) -> int:
         """The position of `name` in `domains`."""
@@ -134,10 +219,17 @@ class ShapeTranslator(TrainedModule, ABC):
     @abstractmethod
     def _reconstruct(self, content: Shape, domain: int) -> Shape: ...
 
-    @abstractmethod
     def _sample(
         self, content: Shape, target: int, style: Shape | None, count: int, seed: int, noise: float | None
-    ) -> list[Shape]: ...
+    ) -> list[Shape]:
+        raise NotImplementedError  # for the models that take a style
+
+    def _shape_code(self, shape: Shape) -> Tensor:
+        """One code for the whole shape, which `_from_shape_code` draws in the coordinates of `like`."""
+        raise InputError("this model edits a shape, and has no code for a whole one that could be shifted")
+
+    def _from_shape_code(self, code: Tensor, like: Shape) -> Shape:
+        raise NotImplementedError
 
     @abstractmethod
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]: ...
@@ -155,16 +247,4 @@ class ShapeTranslator(TrainedModule, ABC):
         return turned(shape, turn), turn
 
     def _example(self, style: ShapeLike | None) -> Shape | None:
-        return None if style is None else self._upright(style)[0]
-
-    @contextmanager
-    def _inference(self) -> Iterator[None]:
-        training = [module for module in self.modules() if module.training]
-        for module in training:
-            module.training = False
-        try:
-            with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
-                yield
-        finally:
-            for module in training:
-                module.training = True
+        return None if style is None else self.upright(style)

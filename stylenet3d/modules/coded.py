@@ -9,6 +9,8 @@ from torch import Tensor
 from stylenet3d.geometry import Shape
 from stylenet3d.modules.base import ShapeTranslator
 
+_INFERENCE_POINTS = 2048
+
 
 class CodedTranslator(ShapeTranslator):
     """Builds transfers, variants and walks from two encoders and a decoder. Each works on one shape at a time."""
@@ -56,3 +58,8 @@ def clouds_of(shape: Shape, count: int, points: int, device: torch.device) -> Te
     """Samples (count, points, 3) of `shape`, normalised."""
     sample = shape.normalised().sample(count * points)
     return torch.from_numpy(sample).to(device, torch.float32).view(count, points, 3)
+
+
+def encoder_samples(shape: Shape, points: int, device: torch.device) -> Tensor:
+    """Samples (K, points, 3) whose codes are to be averaged. Pooled features drift with the count, so it is training's."""
+    return clouds_of(shape, max(1, _INFERENCE_POINTS // points), points, device)

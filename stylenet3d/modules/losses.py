@@ -1,8 +1,11 @@
-"""The loss terms of 3DSNet. Each is a mean over shapes and over both domains."""
+"""Loss terms. Each is a mean over shapes and over both domains."""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
+from stylenet3d.networks.translators import Translators
 from stylenet3d.ops import nearest_squared_distances
 
 _CHANGED = 0.01  # the squared distance, in the unit ball, at which a point counts as half changed
@@ -39,6 +42,23 @@ def adversarial_loss(fake_scores: Tensor) -> Tensor:
 def critic_loss(real_scores: Tensor, fake_scores: Tensor) -> Tensor:
     """The critics' side of the least-squares GAN."""
     return (real_scores - 1).square().mean() + fake_scores.square().mean()
+
+
+def gradient_penalty(critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor) -> Tensor:
+    """WGAN-GP's: how far from 1 the slope of the summed scores is, at random blends of samples (D, B, ...)."""
+    shares = torch.rand(*real.shape[:2], *[1] * (real.ndim - 2), device=real.device)
+    blends = real.lerp(fake, shares).requires_grad_()
+    (slopes,) = torch.autograd.grad(critic(blends).sum(), blends, create_graph=True)
+    return (slopes.flatten(2).norm(dim=2) - 1).square().mean()
+
+
+def translate_with_losses(
+    translators: Translators, codes: Tensor, distance: Callable[[Tensor, Tensor], Tensor]
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """The translations of `codes` (2, B, ...), by target domain, with the cycle and feature-preservation terms."""
+    translated, kept = translators(codes)
+    returned = translators.across(translated, codes)
+    return translated, {"cycle": distance(returned, codes), "feature": distance(kept, codes)}
 
 
 def _both_ways(x: Tensor, y: Tensor) -> Tensor:

@@ -22,8 +22,8 @@ def schedule_position(trainer: Trainer) -> float:
     return min(1.0, position)
 
 
-def rate_factor(position: float, milestones: Sequence[float] | None) -> float:
-    """A tenth for each of `milestones` that `position` has passed or, with none, half a cosine."""
+def rate_factor(position: float, milestones: Sequence[float] | None, drop: float = 0.1) -> float:
+    """A factor of `drop` for each of `milestones` that `position` has passed or, with none, half a cosine."""
     if milestones is None:
         return (1 + math.cos(math.pi * position)) / 2
-    return 0.1 ** sum(position >= milestone for milestone in milestones)
+    return drop ** sum(position >= milestone for milestone in milestones)

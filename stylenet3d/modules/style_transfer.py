@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
@@ -9,9 +10,9 @@ from torchmetrics import MeanMetric
 
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
-from stylenet3d.metrics import ChamferDistance
+from stylenet3d.metrics import ChamferDistance, chamfer_distance
 from stylenet3d.modules import losses
-from stylenet3d.modules.coded import CodedTranslator, clouds_of
+from stylenet3d.modules.coded import CodedTranslator, encoder_samples
 from stylenet3d.networks.critics import Critics
 from stylenet3d.networks.decoders import DECODERS, DecoderSizes, MeshFlow
 from stylenet3d.networks.generator import Generator
@@ -19,7 +20,6 @@ from stylenet3d.networks.layers import dropout_mlp
 from stylenet3d.networks.pointnet import Norms, PointNet
 from stylenet3d.ops.ranks import mean_over_ranks
 
-_INFERENCE_POINTS = 2048  # encoders that read fewer see several samples of a shape, and their codes are averaged
 _STYLE_MOMENTUM = 0.02
 _WIDEST_GAP, _MOST_FLOW_STEPS = 0.001, 32
 
@@ -146,8 +146,7 @@ class StyleTransferModule(CodedTranslator):
         self.typical_styles.lerp_(mean_over_ranks(styles.detach().float().mean(1)), momentum)
         terms = self._losses(clouds, styles)
         # Terms are means over the two domains, which the paper adds. Only the critics' own term has no weight.
-        weighted = [self.hparams.get(f"{name}_weight", 1.0) * term for name, term in terms.items()]
-        self._descend(2 * torch.stack(weighted).sum(), terms, self.hparams["milestones"])
+        self._descend(2 * self._weighted(terms), terms, self.hparams["milestones"])
 
     def _losses(self, clouds: Tensor, styles: Tensor) -> dict[str, Tensor]:
         """The terms in use, by name, for `clouds` (2, B, N, 3) with `styles` (2, B, S)."""
@@ -230,7 +229,10 @@ class StyleTransferModule(CodedTranslator):
         return self.generator.style_encoders[domain](self._samples(shape)).mean(0)
 
     def _decode(self, content: Tensor, style: Tensor, domain: int) -> Shape:
-        vertices, faces = self.generator.decoder.mesh(content[None], self.generator.mappings[domain](style[None]))
+        return self._mesh(content, self.generator.mappings[domain](style[None])[0])
+
+    def _mesh(self, content: Tensor, modulation: Tensor) -> Shape:
+        vertices, faces = self.generator.decoder.mesh(content[None], modulation[None])
         return Shape(vertices[0].cpu().numpy(), faces.cpu().numpy())
 
     @property
@@ -238,6 +240,17 @@ class StyleTransferModule(CodedTranslator):
         return self.hparams["multimodal"]
 
     def _samples(self, shape: Shape) -> Tensor:
-        """Samples (K, encoder_points, 3) of `shape`. Max-pooled features drift with the count, so it is training's."""
-        size = self.hparams["encoder_points"]
-        return clouds_of(shape, max(1, _INFERENCE_POINTS // size), size, self.device)
+        return encoder_samples(shape, self.hparams["encoder_points"], self.device)
+
+    def _shape_code(self, shape: Shape) -> Tensor:
+        """The content code and the decoder's modulation, under the domain whose style encoder draws the shape best."""
+        content, networks = self._encode_content(shape), self.generator
+        modulations = torch.cat([networks.mappings[d](self._encode_style(shape, d)[None]) for d in range(2)])
+        drawn = (self._mesh(content, modulation).points for modulation in modulations)
+        errors = chamfer_distance(
+            torch.tensor(np.array(list(drawn))), torch.tensor(shape.normalised().sample(2048)).expand(2, -1, -1)
+        )
+        return torch.cat([content, modulations[int(errors.argmin())]])
+
+    def _from_shape_code(self, code: Tensor, like: Shape) -> Shape:
+        return self._mesh(*code.tensor_split([self.hparams["content_size"]])).placed_like(like)

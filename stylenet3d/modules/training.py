@@ -10,24 +10,27 @@ from pytorch_lightning import LightningModule
 from torch import Tensor
 
 from stylenet3d.checkpoints import FORMAT_VERSION
+from stylenet3d.datamodules import data_of
 from stylenet3d.errors import InputError
 from stylenet3d.modules.bearings import Bearings
 from stylenet3d.modules.schedule import rate_factor, schedule_position
-from stylenet3d.ops.ranks import mean_over_ranks
+from stylenet3d.ops.ranks import mean_over_ranks, rank_count
 
 _STEPS_BETWEEN_CHECKS = 100
 
 
 class TrainedModule(LightningModule):
-    """A manually optimised model of two domains. Its optimisers' parameter groups each have a `peak_lr`.
+    """A manually optimised model. Its optimisers' parameter groups each have a `peak_lr`.
 
     Attributes:
-        domains: The two domains' names.
+        reads_solids: Whether its batches are packed solids, and not clouds.
+        domains: The domains' names.
         data_name: What the model was trained on, for tables. It says `builtin` for the generated chairs.
         bearings: How the training shapes stand and what they are like, if there were enough to tell.
     """
 
     bearings: Bearings | None
+    reads_solids = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,12 +59,27 @@ class TrainedModule(LightningModule):
         finally:
             self._keep(bearings)
 
+    @contextmanager
+    def _inference(self) -> Iterator[None]:
+        training = [module for module in self.modules() if module.training]
+        for module in training:
+            module.training = False
+        try:
+            with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+                yield
+        finally:
+            for module in training:
+                module.training = True
+
+    def setup(self, stage: str) -> None:
+        if (data := data_of(self.trainer)) is not None and data.solids != self.reads_solids:
+            raise InputError(f"{type(self).__name__} needs --data.solids {str(self.reads_solids).lower()}")
+
     def on_fit_start(self) -> None:
         self._run_seed = torch.initial_seed()
-        data = self.trainer.datamodule  # type: ignore[attr-defined]
+        data = data_of(self.trainer)
         if data is not None:
             self.domains, self.data_name = data.domains, data.data_name
-            self._keep(self.bearings or Bearings.learned(data))
 
     def on_train_epoch_start(self) -> None:
         # Ranks must draw different styles, and an epoch the same ones whether or not the run was resumed.
@@ -76,13 +94,42 @@ class TrainedModule(LightningModule):
         for optimiser in self.trainer.optimizers:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * factor
-        # Lightning counts the steps of its wrapped optimisers. Stepping the others' bare ones keeps `global_step`
-        # and `max_steps` in iterations.
-        wrapped = self.optimizers()
-        (wrapped[0] if isinstance(wrapped, list) else wrapped).step()
+        self._counted(0).step()
         for optimiser in self.trainer.optimizers[1:]:
             self.trainer.strategy.optimizer_step(optimiser, lambda: None)
         self.zero_grad()
+        self._record(terms)
+
+    def _update(self, index: int, loss: Tensor, rate: float, ends_step: bool = False) -> None:
+        """Step one optimiser on `loss`, at this share of its rate. Only its own weights get gradients.
+
+        DDP's reducer wants every weight in every backward pass, so the gradients are averaged here.
+        """
+        if self.trainer.precision == "16-mixed":
+            raise InputError("this method does not scale its losses for 16-mixed precision: use bf16-mixed or 32-true")
+        optimiser = self.trainer.optimizers[index]
+        (group,) = optimiser.param_groups
+        with torch.autocast(self.device.type, enabled=False):
+            loss.backward(inputs=group["params"])
+        if rank_count() > 1:
+            gradients = [weights.grad for weights in group["params"] if weights.grad is not None]
+            means = mean_over_ranks(torch.cat([gradient.flatten() for gradient in gradients]))
+            for gradient, mean in zip(gradients, means.split([x.numel() for x in gradients]), strict=True):
+                gradient.copy_(mean.view(gradient.shape))
+        group["lr"] = group["peak_lr"] * rate
+        (self._counted(index) if ends_step else optimiser).step()
+        optimiser.zero_grad()
+
+    def _counted(self, index: int) -> Any:
+        """Lightning's wrapper of an optimiser, whose steps it counts. One a batch keeps `global_step` in iterations."""
+        return wrapped[index] if isinstance(wrapped := self.optimizers(), list) else wrapped
+
+    def _weighted(self, terms: dict[str, Tensor]) -> Tensor:
+        """The sum of `terms`, each times the setting `NAME_weight` if there is one."""
+        return torch.stack([self.hparams.get(f"{name}_weight", 1.0) * term for name, term in terms.items()]).sum()
+
+    def _record(self, terms: dict[str, Tensor]) -> None:
+        """Log a step's `terms`, and see that they are finite."""
         named = {f"train/{name}": term for name, term in terms.items()}
         self.log_dict(named, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
         self._unchecked.append({name: term.detach() for name, term in terms.items()})

@@ -1,17 +1,22 @@
 """Small parts that several networks use."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
+from stylenet3d.ops.linear import linear
 from stylenet3d.ops.ranks import mean_over_ranks, rank_count, update_running_statistics
 
 
 class BatchNorm(nn.BatchNorm1d):
-    """Batch norm of (B, C) or (B, C, L) over the batch of all ranks. `nn.SyncBatchNorm` runs on GPUs only."""
+    """Batch norm of (B, C, ...) over the batch of all ranks. `nn.SyncBatchNorm` runs on GPUs only."""
+
+    def _check_input_dim(self, x: Tensor) -> None:
+        pass
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or rank_count() == 1:
@@ -24,6 +29,27 @@ class BatchNorm(nn.BatchNorm1d):
         scale = (variance + self.eps).rsqrt()[:, None]
         normalised = centred * (scale * self.weight[:, None]) + self.bias[:, None] if self.affine else centred * scale
         return normalised.to(x.dtype).view_as(x)
+
+
+class Linear(nn.Linear):
+    """`nn.Linear`, by the quickest route."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return linear(x, self.weight, self.bias)
+
+
+def mlp(
+    widths: Sequence[int], norm: bool = False, slope: float = 0.0, dropout: float = 0.0, ends_plain: bool = True
+) -> nn.Sequential:
+    """Linear layers on rows (M, C). Each has any batch norm, a leaky ReLU and any dropout, but a last that is plain."""
+    network = nn.Sequential()
+    for left, (inputs, outputs) in zip(range(len(widths) - 1, 0, -1), pairwise(widths), strict=True):
+        is_plain = ends_plain and left == 1
+        network.append(Linear(inputs, outputs, bias=is_plain or not norm))
+        if not is_plain:
+            activation = nn.LeakyReLU(slope, inplace=True) if slope else nn.ReLU(inplace=True)
+            network.extend([*[BatchNorm(outputs)] * norm, activation, *[nn.Dropout(dropout)] * bool(dropout)])
+    return network
 
 
 def dropout_mlp(inputs: int, width: int, outputs: int, dropout: float) -> nn.Sequential:

@@ -17,7 +17,8 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if not is_plain_float or x.numel() * len(weight) < _CONVOLVE_FROM:
         return F.linear(x, weight, bias)
     image = x.reshape(1, -1, 1, x.shape[-1]).permute(0, 3, 1, 2)  # channels last, so nothing is copied
-    return F.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
+    # Dilating changes nothing, but without it one thread would be sent back to the BLAS.
+    return F.conv2d(image, weight[:, :, None, None], bias, dilation=2).permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 
 def batched_linear(x: Tensor, weights: Tensor) -> Tensor:

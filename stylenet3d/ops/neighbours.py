@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stylenet3d.ops.common import match_torch_threads
+from stylenet3d.ops.common import check_clouds, match_torch_threads, squared_distances
 
 _TILE = 256  # queries whose running minima stay in the L1 cache
 _BLOCK = 8  # references between two updates of them
@@ -23,15 +23,7 @@ def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
 
     The search runs in float32 on any device.
     """
-    if (
-        queries.ndim != 3
-        or queries.shape[2] != 3
-        or references.ndim != 3
-        or references.shape[::2] != queries.shape[::2]
-    ):
-        raise ValueError(f"expected (B, N, 3) and (B, M, 3), got {tuple(queries.shape)} and {tuple(references.shape)}")
-    if references.shape[1] == 0:
-        raise ValueError("an empty cloud has no nearest point")
+    check_clouds(queries, references)
     queries, references = queries.float(), references.float()
     if references.shape[1] >= _TREE_FROM.get(queries.device.type, 2**19):
         return _search_trees(queries.cpu(), references.cpu()).to(queries.device)
@@ -50,14 +42,7 @@ def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
 def search_in_chunks(queries: Tensor, references: Tensor, pairs: int = _CHUNK_PAIRS) -> Tensor:
     """The plain PyTorch search for accelerators without Triton, holding about `pairs` distances at a time."""
     rows = max(1, pairs // max(1, references.shape[0] * references.shape[1]))
-    found = []
-    for chunk in queries.split(rows, dim=1):
-        # Differences, since the matrix-product form loses near neighbours to cancellation.
-        squared = (chunk[:, :, None, 0] - references[:, None, :, 0]).square_()
-        for axis in (1, 2):
-            squared += (chunk[:, :, None, axis] - references[:, None, :, axis]).square_()
-        found.append(squared.argmin(2))
-    return torch.cat(found, dim=1)
+    return torch.cat([squared_distances(chunk, references).argmin(2) for chunk in queries.split(rows, dim=1)], dim=1)
 
 
 @cache

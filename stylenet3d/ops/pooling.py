@@ -43,6 +43,13 @@ def pooled_pointwise(points: Tensor, network: Callable[[Tensor], Tensor], weight
     return (network(gather_rows(points, winners)) * weight).sum(2)
 
 
+def max_pool(features: Tensor) -> Tensor:
+    """Max over the middle axis of `features` (B, N, C), as (B, C). Only its winners are kept for the backward pass."""
+    if not features.requires_grad:
+        return features.amax(1)
+    return features.gather(1, _argmax(features.detach().contiguous())[:, None])[:, 0]
+
+
 def masked_max(features: Tensor, mask: Tensor) -> Tensor:
     """Max over points of `features * mask`, as (B, C), from non-negative features (B, N, C) and a mask (B, N)."""
     with torch.no_grad():

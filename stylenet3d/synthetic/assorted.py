@@ -1,13 +1,16 @@
-"""Shapes of many kinds, on which the backbone of 3D-LPIPS learns. All have Y up and face +Z."""
+"""Shapes of many kinds, on which the backbone of 3D-LPIPS and PSNet's classifier learn. All have Y up and face +Z."""
 
 import numpy as np
 from numpy.random import Generator
 
 from stylenet3d.geometry import Shape, join
+from stylenet3d.geometry.looks import as_colours
+from stylenet3d.geometry.shape import with_vertex_looks
 from stylenet3d.synthetic.chairs import chair
 from stylenet3d.synthetic.solids import PADDED, ROUND, SQUARE, X, Y, Z, both_sides, sweep
 
 GROUPS = ("furniture", "figures")
+KINDS = ("chair", "table", "sofa", "shelves", "aircraft", "animal", "lamp", "abstract")
 
 
 def assorted(number: int, group: str) -> Shape:
@@ -15,6 +18,18 @@ def assorted(number: int, group: str) -> Shape:
     kinds = {"furniture": (_chair, _chair, _table, _sofa, _shelves), "figures": (_aircraft, _animal, _lamp, _abstract)}
     random = np.random.default_rng([GROUPS.index(group), number])
     return join(kinds[group][number % len(kinds[group])](random))
+
+
+def coloured(number: int, kind: str) -> Shape:
+    """Shape `number` of one of `KINDS`. Its parts have two colours, of which one is near the kind's own."""
+    index = KINDS.index(kind)
+    random = np.random.default_rng([len(GROUPS), index, number])
+    parts = (_chair, _table, _sofa, _shelves, _aircraft, _animal, _lamp, _abstract)[index](random)
+    corner = np.array(np.unravel_index(index, (2, 2, 2)))
+    palette = as_colours(np.clip([random.normal(0.25 + corner / 2, 0.2), random.random(3)], 0, 1))
+    chosen = palette[(random.random(len(parts)) < 0.3).astype(int)]
+    pairs = zip(parts, chosen, strict=True)
+    return join([with_vertex_looks(x.vertices, x.faces, colours=np.tile(c, (len(x.vertices), 1))) for x, c in pairs])
 
 
 def _box(low: list[float], high: list[float], section: np.ndarray = SQUARE) -> Shape:

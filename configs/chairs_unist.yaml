@@ -1,0 +1,14 @@
+# UNIST as published, on ShapeNet's armchairs and armless chairs.
+# Meant for a GPU; folders_unist.yaml is the size for a CPU.
+# Without --data.root or $SHAPENET_ROOT it trains on the built-in chairs.
+model:
+  class_path: stylenet3d.modules.UNISTModule  # its defaults are the published sizes, losses and schedule
+data:
+  class_path: stylenet3d.datamodules.ShapeNetPairDataModule
+  init_args:
+    batch_size: 10
+    solids: true
+    validation_share: 0.1
+trainer:
+  max_epochs: 1275  # 1,200 for the autoencoder, and as many updates of the GAN as in its 4,800 shorter epochs
+  check_val_every_n_epoch: 15

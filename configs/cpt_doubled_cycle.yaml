@@ -1,0 +1,4 @@
+# Overlay for CPT: the paper's OurCB, with twice the weight on the cycle of codes.
+model:
+  init_args:
+    cycle_weight: 20.0

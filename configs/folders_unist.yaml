@@ -1,0 +1,34 @@
+# A small UNIST for two folders of your own shapes. At most 30 minutes on two cores.
+#   stylenet3d fit --config folders_unist.yaml --data.a DIR --data.b DIR
+model:
+  class_path: stylenet3d.modules.UNISTModule
+  init_args:
+    code_size: 16
+    encoder_widths: [8, 16, 48]
+    patch: 4
+    decoder_widths: [128, 96, 64, 32]
+    queries: 1024
+    finer_from: [0.0, 0.2]
+    mesh_resolutions: [32, 64]
+    translator_width: 16
+    critic_widths: [16, 32]
+    residual_translators: true
+    autoencoder_share: 0.7
+    code_batch_size: 8
+    critic_updates: 2
+    learning_rate: 2.0e-3
+    translator_learning_rate: 1.0e-3
+    critic_learning_rate: 2.0e-3
+    betas: [0.7, 0.99]
+    halvings: null
+data:
+  class_path: stylenet3d.datamodules.FolderPairDataModule
+  init_args:
+    batch_size: 8
+    batches_per_epoch: 250
+    solids: true
+trainer:
+  max_epochs: 24
+  check_val_every_n_epoch: 6
+  max_time: "00:00:26:00"  # on a slower machine the schedule shortens to fit
+scored_shapes: 24
