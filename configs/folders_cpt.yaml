@@ -20,6 +20,7 @@ model:
     residual_translators: true
     critic_width: 128
     centre_memory: 50
+    most_stretch: 0.5
     autoencoder_share: 0.6
     critic_updates: 1
     learning_rate: 2.0e-3

@@ -5,21 +5,24 @@ model:
   init_args:
     code_size: 128
     centres: [64, 32, 16, 8]
-    encoder_widths: [64, 96, 96, 128]
-    neighbours: 12
+    encoder_widths: [48, 64, 64, 96]
+    neighbours: 8
     encoder_points: 512
-    point_octaves: 2
+    point_octaves: 3
     decoder_widths: [256, 256, 256]
     output_points: 1024
     matching: auction
     emd_points: 128
-    chamfer_weight: 1.0
-    part_weight: 0.025
+    chamfer_weight: 2.0
+    part_weight: 0.01
     parts_drawn: 1
     gan_width: 128
     dropout: 0.0
     residual_translators: true
-    autoencoder_share: 0.7
+    feature_weight: 10.0
+    cycle_weight: 40.0
+    most_stretch: 0.25
+    autoencoder_share: 0.875
     code_batch_size: 64
     learning_rate: 2.0e-3
     translator_learning_rate: 5.0e-4
@@ -34,6 +37,6 @@ data:
     batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 20
-  check_val_every_n_epoch: 4
+  max_epochs: 24
+  check_val_every_n_epoch: 2
   max_time: "00:00:28:00"  # on a slower machine the schedule shortens to fit

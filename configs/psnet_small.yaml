@@ -1,4 +1,4 @@
-# The small classifier that `transfer --method psnet` uses by default. A few minutes on two cores.
+# The small classifier that `transfer --method psnet` uses by default. Under a minute on two cores.
 model:
   class_path: stylenet3d.modules.PSNetModule
   init_args:

@@ -8,14 +8,13 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.networks.pointnet import PointNet
 
 SHIPPED = Path(__file__).with_name("backbone.ckpt")
 _PREFIX = "generator.content_encoder."
-_CHUNK = 8  # clouds whose activations are held at once
+_CHUNK = {"cpu": 1}  # clouds whose activations are held at once: a processor's cache, or else 32
 
 
 class Backbone:
@@ -64,11 +63,13 @@ class Backbone:
         return torch.stack([seen[key] for key in keys])
 
     def _in_chunks(self, clouds: Tensor) -> Tensor:
-        return torch.cat([self._describe(chunk) for chunk in clouds.split(_CHUNK)])
+        return torch.cat([self._describe(chunk) for chunk in clouds.split(_CHUNK.get(clouds.device.type, 32))])
 
     def _describe(self, clouds: Tensor) -> Tensor:
         layers = self._network.activations(clouds)
-        return torch.cat([F.normalize(layer, dim=2).mean(1) for layer in layers], dim=1) / len(layers) ** 0.5
+        # Scaling each point to unit length and taking the mean is one product, which stores nothing.
+        means = [(1 / (x.norm(dim=2)[:, None].clamp_min(1e-12) * x.shape[1]) @ x)[:, 0] for x in layers]
+        return torch.cat(means, dim=1) / len(layers) ** 0.5
 
 
 @cache

@@ -8,19 +8,24 @@ from torch import Tensor
 from stylenet3d.metrics.base import MeanOverShapes
 from stylenet3d.ops import chamfer_distance, emd, exact_emd, nearest_squared_distances, papers_emd
 
+_THRESHOLD = 0.05
 _EMDS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"auction": emd, "exact": exact_emd, "papers": papers_emd}
 
 
-def f_score(outputs: Tensor, targets: Tensor, threshold: float = 0.05) -> Tensor:
+def f_score(outputs: Tensor, targets: Tensor, threshold: float = _THRESHOLD) -> Tensor:
     """The F-score (B,), from 0 to 1, of clouds (B, N, 3) against their targets (B, M, 3).
 
     It is the harmonic mean of each cloud's share of points that lie within `threshold` of the other. The threshold is
     a plain distance, not a squared one, in the clouds' own units. The default suits 2,500 points in the unit ball.
     """
-    precision, recall = (
-        (nearest_squared_distances(x, y) <= threshold**2).float().mean(1)
-        for x, y in ((outputs, targets), (targets, outputs))
+    return f_score_from(
+        nearest_squared_distances(outputs, targets), nearest_squared_distances(targets, outputs), threshold
     )
+
+
+def f_score_from(there: Tensor, back: Tensor, threshold: float = _THRESHOLD) -> Tensor:
+    """`f_score`, from the squared nearest distances (B, N) and (B, M) in both directions."""
+    precision, recall = ((squared <= threshold**2).float().mean(1) for squared in (there, back))
     return 2 * precision * recall / (precision + recall).clamp_min(1e-12)
 
 
@@ -59,7 +64,7 @@ class FScore(MeanOverShapes):
 
     higher_is_better = True
 
-    def __init__(self, threshold: float = 0.05, **kwargs: Any) -> None:
+    def __init__(self, threshold: float = _THRESHOLD, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.threshold = threshold
 

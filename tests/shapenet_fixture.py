@@ -12,8 +12,12 @@ NAMES = {
     "02691156": "airplane,aeroplane,plane",
     "03595860": "jet,jet plane",
     "03335030": "fighter,fighter aircraft",
+    "04379243": "table",
+    "04256520": "sofa,couch,lounge",
+    "02933112": "cabinet",
 }
 SUBCATEGORIES = {"03001627": ("02738535", "04331277"), "02691156": ("03595860", "03335030")}
+SUBCATEGORIES |= {synset: (synset, synset) for synset in ("04379243", "04256520", "02933112")}
 
 
 def write_shapenet(root, layout=POINT_CLOUDS):

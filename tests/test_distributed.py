@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 from conftest import TINY_EDIT
+from latent_runs import on_folders
 from pytorch_lightning import Callback
 
 from stylenet3d.networks.layers import BatchNorm
@@ -59,6 +60,17 @@ def test_two_ranks_train_one_model(fit_folders, test_environment, method):
     assert {path.name for path in two.iterdir()} == {path.name for path in one.iterdir()}
     assert torch.load(two / "last.ckpt")["global_step"] == torch.load(one / "last.ckpt")["global_step"] == 4
     assert json.loads((two / "split.json").read_text()) == json.loads((one / "split.json").read_text())
+
+
+@pytest.mark.parametrize("method", ["cpt", "logan"])
+def test_two_ranks_stay_one_model_through_both_stages(chairs, test_environment, method):
+    flags = [f"--trainer.callbacks+={__name__}.Witness", "--trainer.devices=2", "--trainer.default_root_dir=run"]
+    command = [sys.executable, "-m", "stylenet3d", *on_folders(method, chairs, "chairs"), *flags]
+    subprocess.run(command, check=True, timeout=300, env=test_environment)
+    first, second = map(torch.load, ["rank_0_of_2.pt", "rank_1_of_2.pt"])
+    torch.testing.assert_close(first["state"], second["state"], rtol=0, atol=0)
+    assert not torch.equal(first["batch"], second["batch"])
+    assert first["state"]["has_translated"] and torch.load("run/last.ckpt")["global_step"] == 4
 
 
 def normalised_pass(share):

@@ -113,7 +113,8 @@ def assert_twins(fast, naive, inputs, tolerance=1e-4):
     torch.testing.assert_close(*results, atol=tolerance, rtol=tolerance)
 
 
-def test_a_large_product_matches_linear():
+def test_a_large_product_matches_linear(monkeypatch):
+    monkeypatch.setattr("stylenet3d.ops.linear._CONVOLVES", True)
     inputs = [torch.randn(*size).div(8).requires_grad_() for size in [(2, 600, 256), (256, 256), (256,)]]
     assert_twins([linear(*inputs)], [nn.functional.linear(*inputs)], inputs)
 

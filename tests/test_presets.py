@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 import torch
 from conftest import TINY
+from latent_runs import tiny
 from shapenet_fixture import write_shapenet
 from smal_fixture import write_smal
 
 import stylenet3d
 from stylenet3d import configs
+from stylenet3d.synthetic import chair
 
 # (configs, the data that they need, the start of the data's name)
 STACKS = [
@@ -28,21 +30,44 @@ STACKS = [
     ("lpips_backbone", "fewer", "builtin-assorted"),
     ("lpips_backbone shapenet", "shapenet", "shapenet-chair-airplane"),
 ]
+# (configs, the second domain)
+LATENT_STACKS = [
+    ("chair_table_cpt cpt_model_a cpt_no_centre", "table"),
+    ("chair_sofa_cpt cpt_model_b cpt_no_cp", "sofa"),
+    ("chair_cabinet_cpt cpt_doubled_cycle", "cabinet"),
+    ("chair_table_logan", "table"),
+    ("chair_table_unist", "table"),
+]
+TRIED_ELSEWHERE = ["wandb", "folders_edit", "psnet", "psnet_small", "bodies_cpt", "cpt_separate"]
+TRIED_ELSEWHERE += [f"{data}_{method}" for data in ("folders", "chairs") for method in ("cpt", "logan", "unist")]
 
 
 def test_every_config_is_tried():
-    tried = {f"{name}.yaml" for stack, *_ in STACKS for name in stack.split()}
-    assert tried | {"wandb.yaml", "folders_edit.yaml"} == set(configs.names())  # those have tests of their own
+    tried = [name for stack, *_ in STACKS + LATENT_STACKS for name in stack.split()] + TRIED_ELSEWHERE
+    assert {f"{name}.yaml" for name in tried} == set(configs.names())
+
+
+@pytest.fixture(scope="module")
+def shapenet(tmp_path_factory):
+    return write_shapenet(tmp_path_factory.mktemp("shapenet"))
+
+
+@pytest.mark.parametrize(("stack", "other"), LATENT_STACKS)
+def test_latent_presets_train_and_translate(run, shapenet, stack, other):
+    files, method = [f"--config={name}.yaml" for name in stack.split()], stack.split()[0].split("_")[-1]
+    flags = ["--model.autoencoder_share=0.5", "--trainer.max_epochs=1", "--trainer.default_root_dir=run"]
+    assert run("fit", *files, *tiny(method), *flags, "--data.root", shapenet).status == 0
+    model = stylenet3d.load("run")
+    assert model.domains == ("chair", other) and model.transfer(chair(0, arms=True), other).diagonal > 0
 
 
 @pytest.mark.parametrize(("stack", "data", "data_name"), STACKS)
-def test_presets_train_and_restyle(run, chairs, stack, data, data_name):
-    write_shapenet(Path("shapenet"))
+def test_presets_train_and_restyle(run, chairs, shapenet, stack, data, data_name):
     write_smal(Path("smal"))
     flags = {
         None: ["--scored_shapes", 0],
         "folders": ["--data.a", chairs / "armchair", "--data.b", chairs / "straight"],
-        "shapenet": ["--data.root", "shapenet"],
+        "shapenet": ["--data.root", shapenet],
         "smal": ["--data.root", "smal", "--data.count", 8],
         "fewer": ["--data.count", 20],
     }[data]

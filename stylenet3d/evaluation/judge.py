@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from stylenet3d.datamodules import PairDataModule
+from stylenet3d.evaluation.trials import INPUT_SEED, as_clouds
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.metrics import Backbone
@@ -22,7 +23,7 @@ class Judge:
     def __init__(self, data: PairDataModule, backbone: Backbone) -> None:
         self.domains, self.backbone, self.training = data.domains, backbone, data.cloud_sets("train")
         self.members = [np.unique(np.linspace(0, len(s) - 1, _MOST_SHAPES).round().astype(int)) for s in self.training]
-        self.vectors, noise = [], []
+        self.vectors, noise, self._found = [], [], dict[tuple[int, int], Shape]()
         for shapes, members in zip(self.training, self.members, strict=True):
             self.vectors.append(self._describe(torch.from_numpy(shapes.take(members, MESH_POINTS))))
             again = torch.from_numpy(shapes.take(members[:_NOISE_SHAPES], 2 * MESH_POINTS)[:, MESH_POINTS:])
@@ -44,12 +45,12 @@ class Judge:
 
     def nearest(self, shape: Shape, domain: str) -> Shape:
         """The training shape of `domain` with the least 3D-LPIPS to `shape`, as a normalised cloud."""
-        index, vector = self.domains.index(domain), self._describe(torch.from_numpy(shape.sample(MESH_POINTS))[None])
+        index, vector = self.domains.index(domain), self._describe(as_clouds([shape], INPUT_SEED))
         shapes, member = (
             self.training[index],
             self.members[index][int(torch.cdist(vector, self.vectors[index]).argmin())],
         )
-        return Shape(shapes.clouds[shapes.rows[member], :, :3])
+        return self._found.setdefault((index, member), Shape(shapes.clouds[shapes.rows[member], :, :3]))
 
     def _describe(self, clouds: Tensor) -> Tensor:
         """Vectors of `clouds` put in the unit ball, so that a result's size says nothing of its domain."""

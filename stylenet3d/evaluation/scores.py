@@ -9,7 +9,7 @@ import torch
 from stylenet3d import metrics, ops
 from stylenet3d.evaluation.judge import Judge
 from stylenet3d.evaluation.rules import Rule
-from stylenet3d.evaluation.trials import INPUT_SEED, OUTPUT_SEED, PAPERS_POINTS, TWIN_SEED, Trial, as_clouds
+from stylenet3d.evaluation.trials import INPUT_SEED, OUTPUT_SEED, PAPERS_POINTS, TWIN_SEED, Trial, as_clouds, closeness
 from stylenet3d.geometry import Shape
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.modules import ShapeTranslator
@@ -47,30 +47,24 @@ def measure(trial: Trial, outputs: Outputs, backbone: metrics.Backbone, judge: J
     inputs, results = trial.content_clouds, as_clouds(outputs.translated, OUTPUT_SEED)
     unchanged = as_clouds(trial.contents, OUTPUT_SEED)
     reconstructed = as_clouds(outputs.reconstructed, OUTPUT_SEED) if outputs.reconstructed else unchanged
-    values = {
-        "kept": metrics.f_score(results, inputs),
-        "chamfer": metrics.chamfer_distance(results, inputs),
-        "lpips": metrics.lpips_3d(results, inputs, backbone),
-    }
-    if outputs.reconstructed:
-        values["reconstruction"] = metrics.chamfer_distance(reconstructed, inputs)
-    if outputs.cycled:
-        values["cycle"] = metrics.chamfer_distance(as_clouds(outputs.cycled, OUTPUT_SEED), inputs)
+    values = dict(zip(("chamfer", "kept"), closeness(outputs.translated, trial.contents, INPUT_SEED), strict=True))
+    values["lpips"] = metrics.lpips_3d(results, inputs, backbone)
+    for name, shapes in ("reconstruction", outputs.reconstructed), ("cycle", outputs.cycled):
+        if shapes:
+            values[name] = closeness(shapes, trial.contents, INPUT_SEED)[0]
     if trial.styles:
         styles = as_clouds(trial.styles, INPUT_SEED)
         values |= metrics.style_transfer_score(inputs, styles, reconstructed, results, backbone)._asdict()
     if trial.twins:
-        twins = as_clouds(trial.twins, TWIN_SEED)
-        values["twin_error"] = (
-            metrics.chamfer_distance(results, twins) / metrics.chamfer_distance(unchanged, twins).mean()
-        )
+        made, undone = (closeness(shapes, trial.twins, TWIN_SEED)[0] for shapes in (outputs.translated, trial.contents))
+        values["twin_error"] = made / undone.mean()
     scores = {name: value.mean().item() for name, value in values.items()}
 
     if judge is not None:
         scores["arrived"], scores["copied"] = judge.verdicts(results, trial.target)
         if trial.styles:
             # Each factor is zero for one of the trivial models.
-            kept_by_example = metrics.f_score(as_clouds(trial.styles, OUTPUT_SEED), inputs).mean().item()
+            kept_by_example = closeness(trial.styles, trial.contents, INPUT_SEED)[1].mean().item()
             arrival = _gain(scores["arrived"], judge.verdicts(unchanged, trial.target)[0])
             scores["score"] = arrival * _gain(scores["kept"], kept_by_example) * (1 - scores["copied"])
     return scores

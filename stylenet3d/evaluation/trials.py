@@ -1,8 +1,9 @@
 """The shapes on which a model is scored."""
 
-from collections.abc import Iterable, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +18,42 @@ from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.geometry.turns import turned
-from stylenet3d.ops import chamfer_distance
+from stylenet3d.metrics.distances import f_score_from
+from stylenet3d.ops import chamfer_distance, nearest_squared_distances
 
 # Each role has a sample of its own, so that a model that returns its input meets sampling noise as any other does.
 INPUT_SEED, OUTPUT_SEED, TWIN_SEED = range(3)
 PAPERS_POINTS = 2048  # in CPT's, LOGAN's and UNIST's clouds
+_KNOWN = weakref.WeakKeyDictionary[Shape, dict[Hashable, Tensor]]()
 
 
 def as_clouds(shapes: Iterable[Shape], seed: int) -> Tensor:
     """Surface samples (B, 2500, 3)."""
-    return torch.from_numpy(np.array([shape.sample(MESH_POINTS, seed) for shape in shapes], np.float32))
+    return torch.stack([_recalled(shape, seed, partial(_cloud, shape, seed)) for shape in shapes])
+
+
+def closeness(results: Sequence[Shape], references: Sequence[Shape], seed: int) -> tuple[Tensor, Tensor]:
+    """The Chamfer distance and the F-score (B,) of `results` against `references`, which are sampled with `seed`."""
+
+    def both(result: Shape, reference: Shape) -> Tensor:
+        x, y = as_clouds([result], OUTPUT_SEED), as_clouds([reference], seed)
+        there, back = nearest_squared_distances(x, y), nearest_squared_distances(y, x)
+        return torch.cat([there.mean(1) + back.mean(1), f_score_from(there, back)])
+
+    pairs = zip(results, references, strict=True)
+    chamfer, f_score = torch.stack([_recalled(x, (weakref.ref(y), seed), partial(both, x, y)) for x, y in pairs]).T
+    return chamfer, f_score
+
+
+def _cloud(shape: Shape, seed: int) -> Tensor:
+    return torch.from_numpy(shape.sample(MESH_POINTS, seed).astype(np.float32))
+
+
+def _recalled(shape: Shape, key: Hashable, work: Callable[[], Tensor]) -> Tensor:
+    """The result of `work`, kept for as long as `shape` lives. The same shapes recur in every row of a table."""
+    if key not in (known := _KNOWN.setdefault(shape, {})):
+        known[key] = work()
+    return known[key]
 
 
 @dataclass(frozen=True)

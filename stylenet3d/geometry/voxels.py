@@ -8,10 +8,10 @@ import numpy as np
 from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 
 _MESH_SUFFIXES = (".glb", ".obj")
-_MOST_POINTS, _MOST_CELLS = 50_000, 160  # along the diagonal
-_NEIGHBOUR = 8  # the distance to this neighbour is about that of the widest gap between random points
-_CELLS_A_RADIUS = 3
-_SKIN = 0.45  # the share of the radius that stays, or else a sheet one point thick would vanish
+_MOST_POINTS, _MOST_CELLS = 50_000, 200  # along the diagonal
+_NEIGHBOUR = 16  # a ball that reaches this neighbour is wider than the widest gap between random points
+_CELLS_A_RADIUS = 4
+_SKIN = 0.35  # the share of the radius that stays, or else a sheet one point thick would vanish
 
 
 class DrawnCloud(Shape):

@@ -102,7 +102,7 @@ class CloudAutoencoder(Autoencoder):
 
 
 class VoxelAutoencoder(Autoencoder):
-    """Codes are grids (B, Z, G, G, G), and batches are those of `datamodules.solids`. `UNISTModule` documents the rest."""
+    """Codes are grids (B, Z, G, G, G), and batches are packed solids. `UNISTModule` documents the settings."""
 
     def __init__(
         self,
@@ -121,7 +121,7 @@ class VoxelAutoencoder(Autoencoder):
 
     def error(self, codes: Tensor, batch: Tensor, progress: float = 1.0) -> Tensor:
         points, labels = solids.unpack_queries(batch, sum(progress >= at for at in self.finer_from), self.queries)
-        return (self.decoder(codes, points) - labels).square().mean()
+        return self.decoder.error(codes, points, labels)
 
     def code_of(self, shape: Shape) -> Tensor:
         return self._encode(torch.from_numpy(solids.voxels_of(shape)).to(self.device, torch.float32)[None])[0]

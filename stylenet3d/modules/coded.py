@@ -61,5 +61,5 @@ def clouds_of(shape: Shape, count: int, points: int, device: torch.device) -> Te
 
 
 def encoder_samples(shape: Shape, points: int, device: torch.device) -> Tensor:
-    """Samples (K, points, 3) whose codes are to be averaged. Pooled features drift with the count, so it is training's."""
+    """Samples (K, points, 3) whose codes are averaged. Pooled features drift with the count, so it is training's."""
     return clouds_of(shape, max(1, _INFERENCE_POINTS // points), points, device)

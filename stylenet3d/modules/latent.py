@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
 from torchmetrics import MeanMetric
 
+from stylenet3d import ops
 from stylenet3d.datamodules import data_of
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
@@ -18,6 +19,8 @@ from stylenet3d.modules.schedule import rate_factor, schedule_position
 from stylenet3d.networks.translators import Translators
 
 AUTOENCODER, TRANSLATORS, CRITICS = range(3)  # the optimisers
+_FITTED_POINTS = 1024
+_AS_DRAWN = np.array([np.ones(3), np.zeros(3)])
 
 
 class LatentTranslator[A: Autoencoder](ShapeTranslator):
@@ -49,6 +52,8 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
         super().setup(stage)
         if not 0 <= (share := self.hparams["autoencoder_share"]) < 1:
             raise InputError(f"model.autoencoder_share is {share}, and must be from 0 to below 1")
+        if self.hparams["most_stretch"] < 0:
+            raise InputError("model.most_stretch must be 0 or more")
 
     def configure_optimizers(self) -> list[Optimizer]:
         options = self.hparams
@@ -72,7 +77,7 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
         return rate_factor(progress, self.hparams["halvings"], drop=0.5)
 
     def frozen_codes(self) -> Tensor:
-        """The codes (2, S, ...) of this rank's part of one epoch, computed once the autoencoder has stopped learning."""
+        """The codes (2, S, ...) of this rank's part of one epoch, computed once the autoencoder is frozen."""
         if self._frozen_codes is None:
             first_epoch = replace(data_of(self.trainer).train_dataloader(), epoch=lambda: 0)
             self._frozen_codes = torch.cat([self._frozen_encoding(batch) for batch in first_epoch], dim=1)
@@ -99,21 +104,36 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
         return bool(self.has_translated)
 
     def _transfer(self, content: Shape, target: int, style: Shape | None, strength: float) -> Shape:
-        return self._from_shape_code(self._translated(content, target), content)
+        drawn = self.autoencoder.draw(self._translated(content, target))
+        return _placed(drawn, content, self._fit(drawn, content))
 
     def _reconstruct(self, content: Shape, domain: int) -> Shape:
         return self._from_shape_code(self._shape_code(content), content)
 
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]:
         first, last = (self._translated(content, target) for content in contents)
-        return [self._from_shape_code(first.lerp(last, t), contents[0]) for t in np.linspace(0, 1, steps).tolist()]
+        shares = np.linspace(0, 1, steps).tolist()
+        drawn = [self.autoencoder.draw(first.lerp(last, t)) for t in shares]
+        start, end = self._fit(drawn[0], contents[0]), self._fit(drawn[-1], contents[1])
+        return [_placed(x, contents[0], start + t * (end - start)) for x, t in zip(drawn, shares, strict=True)]
 
     def _translated(self, content: Shape, target: int) -> Tensor:
         return self.translators.networks[target](self._shape_code(content)[None])[0]
+
+    def _fit(self, drawn: Shape, content: Shape) -> np.ndarray:
+        """The scales and shifts (2, 3) that lay a translation over its content, in the autoencoder's frame."""
+        if not (limit := self.hparams["most_stretch"]):
+            return _AS_DRAWN
+        boxed = (content.sample(_FITTED_POINTS) - content.bounding_ball[0]) / content.diagonal
+        own, other = torch.tensor(np.array([[drawn.sample(_FITTED_POINTS)], [boxed]]), dtype=torch.float32)
+        return torch.cat(ops.stretch_onto(own, other, limit))[:, 0].numpy()
 
     def _shape_code(self, shape: Shape) -> Tensor:
         return self.autoencoder.code_of(shape)
 
     def _from_shape_code(self, code: Tensor, like: Shape) -> Shape:
-        drawn = self.autoencoder.draw(code)
-        return replace(drawn, vertices=drawn.vertices * like.diagonal + like.bounding_ball[0])
+        return _placed(self.autoencoder.draw(code), like, _AS_DRAWN)
+
+
+def _placed(drawn: Shape, like: Shape, fit: np.ndarray) -> Shape:
+    return replace(drawn, vertices=(drawn.vertices * fit[0] + fit[1]) * like.diagonal + like.bounding_ball[0])

@@ -13,7 +13,7 @@ from stylenet3d.networks.translators import Translators, logan_translator
 
 
 class LOGANModule(TwoStageTranslator[CloudAutoencoder]):
-    """LOGAN: an overcomplete autoencoder of clouds, and then translators in its frozen space. Defaults are as published.
+    """LOGAN: an overcomplete autoencoder of clouds, then translators in its frozen space. Defaults are as published.
 
     Args:
         code_size: Size of the code, of which each level of the encoder gives an equal part.
@@ -32,10 +32,12 @@ class LOGANModule(TwoStageTranslator[CloudAutoencoder]):
         parts_drawn: How many of the parts, chosen at random, stand for them all in a step; null is all.
         gan_width: Width of the translators and the critics.
         dropout: Their dropout rate.
-        residual_translators: Add a translator's output to its input, and use no batch norm in the GAN. Not in the paper.
+        residual_translators: Add a translator's output to its input, with no batch norm in the GAN. Not in the paper.
         feature_weight: Weight of the change to a code that is in the target domain already.
         cycle_weight: Weight of the change to a code after translating there and back.
         penalty_weight: Weight of the critics' gradient penalty.
+        most_stretch: Fit each translation over its input, by moving it and by scaling each axis by up to this share.
+            Use 0 if proportions are the style. Not in the paper.
         autoencoder_share: The share of the run that trains the autoencoder. The rest trains the GAN.
         code_batch_size: Codes of each domain in an update of the GAN, over all devices.
         critic_updates: Updates of the critics for each of the translators.
@@ -69,6 +71,7 @@ class LOGANModule(TwoStageTranslator[CloudAutoencoder]):
         feature_weight: float = 20.0,
         cycle_weight: float = 20.0,
         penalty_weight: float = 10.0,
+        most_stretch: float = 0.0,
         autoencoder_share: float = 400 / 438,
         code_batch_size: int = 128,
         critic_updates: int = 2,

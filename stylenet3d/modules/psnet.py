@@ -136,7 +136,7 @@ class PSNetModule(TrainedModule):
         steps: int,
         from_noise: bool,
     ) -> np.ndarray:
-        """Values (N, 3) whose activations are near those of `content` (N, 3), and their Gram matrices near `style`'s."""
+        """Values (N, 3) whose activations are near those of `content` (N, 3), with Gram matrices near `style`'s."""
 
         def features(values: Tensor) -> list[Tensor]:
             found = list(islice(branch.activations(values[None]), max(layers)))

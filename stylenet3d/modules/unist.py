@@ -20,6 +20,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         encoder_widths: Channels at the encoder's first resolution, and after each halving. They set the grid's side.
         patch: The side of the blocks of voxels that the encoder's first layer reads as one. Not in the paper.
         decoder_widths: The decoder's hidden layers.
+        logistic: Learn occupancy by cross-entropy, which finds thin parts sooner. Not in the paper.
         queries: Points of a shape in a step.
         finer_from: Shares of the autoencoder's stage at which the points' resolution goes from 16 to 32, and to 64.
         mesh_resolutions: Cells along each axis in meshing: first everywhere, and then ever finer near the surface.
@@ -29,6 +30,8 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         feature_weight: Weight of the change to a code that is in the target domain already.
         cycle_weight: Weight of the change to a code after translating there and back.
         penalty_weight: Weight of the critics' gradient penalty.
+        most_stretch: Fit each translation over its input, by moving it and by scaling each axis by up to this share.
+            Use 0 if proportions are the style. Not in the paper.
         autoencoder_share: The share of the run that trains the autoencoder. The rest trains the GAN.
         code_batch_size: Codes of each domain in an update of the GAN, over all devices.
         critic_updates: Updates of the critics for each of the translators.
@@ -47,6 +50,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         encoder_widths: tuple[int, ...] = (16, 32, 64, 128, 256, 512),
         patch: int = 1,
         decoder_widths: tuple[int, ...] = (1024, 1024, 1024, 512, 256, 128),
+        logistic: bool = False,
         queries: int = 4096,
         finer_from: tuple[float, float] = (0.25, 0.5),
         mesh_resolutions: tuple[int, ...] = (64, 256),
@@ -56,6 +60,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         feature_weight: float = 100.0,
         cycle_weight: float = 20.0,
         penalty_weight: float = 10.0,
+        most_stretch: float = 0.0,
         autoencoder_share: float = 1200 / 1275,
         code_batch_size: int = 128,
         critic_updates: int = 5,
@@ -70,7 +75,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         if not mesh_resolutions or any(fine % coarse for coarse, fine in pairwise(mesh_resolutions)):
             raise InputError("model.mesh_resolutions must be one or more sizes, each a multiple of the one before")
         encoder = voxel_encoder(encoder_widths, code_size, patch)
-        decoder = PositionAwareDecoder(code_size, decoder_widths)
+        decoder = PositionAwareDecoder(code_size, decoder_widths, logistic)
         super().__init__(
             VoxelAutoencoder(encoder, decoder, queries, finer_from, mesh_resolutions),
             Translators(

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from stylenet3d.networks.layers import BatchNorm, Linear, mlp
 
@@ -29,8 +30,9 @@ def voxel_encoder(widths: Sequence[int], code_size: int, patch: int) -> nn.Modul
 class PositionAwareDecoder(nn.Module):
     """The MLP sees only the grid's code at a point, never the point. So a code means the same wherever it lies."""
 
-    def __init__(self, code_size: int, widths: Sequence[int]) -> None:
+    def __init__(self, code_size: int, widths: Sequence[int], logistic: bool) -> None:
         super().__init__()
+        self.logistic = logistic
         self.mlp = mlp([code_size, *widths, 1], slope=0.02)
         for layer in self.mlp:
             if isinstance(layer, Linear):
@@ -39,8 +41,17 @@ class PositionAwareDecoder(nn.Module):
 
     def forward(self, grids: Tensor, points: Tensor) -> Tensor:
         """Occupancy (B, Q), from about 0 to 1, of `points` (B, Q, 3) under `grids` (B, Z, G, G, G)."""
-        y = self.mlp(interpolate(grids, points))[..., 0].float()
-        return y.clamp(0, 1).lerp(y, 0.01)
+        y = self._raw(grids, points)
+        return y.sigmoid() if self.logistic else y.clamp(0, 1).lerp(y, 0.01)
+
+    def error(self, grids: Tensor, points: Tensor, labels: Tensor) -> Tensor:
+        """The mean loss against `labels` (B, Q): cross-entropy if the output is `logistic`, and else squared error."""
+        if self.logistic:
+            return F.binary_cross_entropy_with_logits(self._raw(grids, points), labels)
+        return F.mse_loss(self(grids, points), labels)
+
+    def _raw(self, grids: Tensor, points: Tensor) -> Tensor:
+        return self.mlp(interpolate(grids, points))[..., 0].float()
 
 
 def interpolate(grids: Tensor, points: Tensor) -> Tensor:

@@ -44,7 +44,7 @@ class MultiScaleEncoder(nn.Module):
 
     Args:
         levels: Each gives its centres' features from (points, their features, centres, each centre's neighbours).
-        heads: Pointwise networks, whose maxima over the centres are the parts. There is one for each of the last levels.
+        heads: Pointwise networks, whose maxima over the centres are the parts. They read the last levels.
         adds_centre: Whether a centre is always among its own neighbours.
     """
 

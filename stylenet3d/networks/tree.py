@@ -53,7 +53,7 @@ class _Branching(nn.Module):
         parents, batch, width = tree[-1].shape
         children = F.leaky_relu(tree[-1] @ self.branch, _SLOPE, inplace=True).view(-1, width)
         # Nothing lies between the loop's two maps, so with many nodes they are multiplied together first.
-        looped = torch.linalg.multi_dot([children, self.widen.weight.T, self.narrow.weight.T])
+        looped = torch.linalg.multi_dot([children.float(), self.widen.weight.T, self.narrow.weight.T])
         inherited = self.ancestors[0](tree[0])
         for ancestor, nodes in zip(self.ancestors[1:], tree[1:], strict=True):
             inherited = (ancestor(nodes).unflatten(0, (len(inherited), -1)) + inherited[:, None]).flatten(0, 1)

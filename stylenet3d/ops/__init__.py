@@ -7,6 +7,7 @@ from stylenet3d.ops.neighbours import nearest_neighbours
 from stylenet3d.ops.normalising import in_unit_ball, in_unit_box
 from stylenet3d.ops.pooling import masked_max, max_pool, pooled_linear, pooled_pointwise
 from stylenet3d.ops.sampling import sample_faces
+from stylenet3d.ops.stretching import stretch_onto
 
 __all__ = [
     "ball_query",
@@ -24,4 +25,5 @@ __all__ = [
     "pooled_linear",
     "pooled_pointwise",
     "sample_faces",
+    "stretch_onto",
 ]

@@ -27,7 +27,7 @@ def auction_matching(x: Tensor, y: Tensor, tolerance: float) -> Tensor:
     both = (both / both.abs().amax((1, 2), keepdim=True)).nan_to_num(0, 0, 0).float()
     bidders, lots = both.chunk(2, dim=1)
     match_torch_threads()
-    found = _auctions(bidders.contiguous().numpy(), lots.mT.contiguous().numpy(), tolerance)
+    found = _auctions(bidders.contiguous().numpy(), lots.mT.contiguous().numpy(), float(tolerance))
     return torch.from_numpy(found).to(x.device)
 
 

@@ -46,7 +46,7 @@ def papers_emd(x: Tensor, y: Tensor) -> Tensor:
 
 
 def _soft_cost(x: Tensor, y: Tensor) -> Tensor:
-    """The cost (B,) of the flows that ever wider kernels give. No plan is stored: each is a kernel times two vectors."""
+    """The cost (B,) of the flows that ever wider kernels give. Each is its kernel, scaled by two vectors."""
     squared, cost = squared_distances(x.detach(), y.detach()), x.new_zeros(len(x))
     supply, demand = x.new_ones(2, len(x), x.shape[1], 1)
     for sharpness in _SHARPNESSES:
