@@ -1,6 +1,6 @@
 """Time the ops, and each feature on a small and a large input, with peak memory. Run it on an idle Linux machine.
 
-usage: python benchmarks/speed.py [ops] [data] [api] [commands] [limits]
+usage: python benchmarks/speed.py [ops] [data] [api] [commands] [latent] [limits]
 
 `steps.py` times training.
 """
@@ -22,12 +22,14 @@ from pathlib import Path
 import numpy as np
 import torch
 import trimesh
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
 import stylenet3d
 from stylenet3d import Shape, ops
 from stylenet3d.cli import main
 from stylenet3d.datamodules import FolderPairDataModule
+from stylenet3d.ops import grouping
 from stylenet3d.synthetic import DOMAINS, chair
 
 
@@ -79,13 +81,27 @@ def cloud(points: int) -> str:
 
 
 @cache
-def lean() -> str:
-    """A run of the lean 3DSNet. Its speed does not depend on what it has learned."""
+def brief_run(name: str, preset: str, *flags: str) -> str:
+    """The folder of a run of two steps. A model's speed hardly depends on what it has learned."""
     data = [f"--data.{side}={folder(200)}/{domain}" for side, domain in zip("ab", DOMAINS, strict=True)]
-    flags = ["--trainer.max_steps=2", "--trainer.enable_progress_bar=false", "--trainer.default_root_dir=lean"]
+    flags += ("--trainer.max_steps=2", "--trainer.enable_progress_bar=false", f"--trainer.default_root_dir={name}")
     with contextlib.redirect_stdout(io.StringIO()):
-        main(["fit", "--config=folders.yaml", *data, *flags])
-    return "lean"
+        main(["fit", f"--config={preset}", *data, *flags])
+    return name
+
+
+def lean() -> str:
+    return brief_run("lean", "folders.yaml")
+
+
+def latent(method: str) -> str:
+    return brief_run(
+        method,
+        f"folders_{method}.yaml",
+        "--model.autoencoder_share=0",
+        "--data.batches_per_epoch=2",
+        "--scored_shapes=0",
+    )
 
 
 def time_ops() -> None:
@@ -103,6 +119,22 @@ def time_ops() -> None:
     norm = torch.nn.BatchNorm1d(1024)
     report("PointNet's widest layer and max", lambda: ops.pooled_linear(features, weight, norm).sum().backward())
     report("  in plain PyTorch", lambda: norm(weight @ features.mT).max(2).values.sum().backward())
+
+    x, y = (ops.in_unit_box(torch.tensor(chair(n, True, "timed").sample(2048)).float()[None]) for n in range(2))
+    again = ops.in_unit_box(torch.tensor(chair(0, True, "timed").sample(2048, seed=1)).float()[None])
+    for kind, other in ("two chairs", y), ("two samples of one", again):
+        costs = torch.cdist(x[0].double(), other[0].double()).numpy()
+        report(f"SciPy's assignment, 2,048 points of {kind}", partial(linear_sum_assignment, costs), 2)
+        for distance in ops.emd, ops.papers_emd:
+            excess = distance(x, other).item() / costs[linear_sum_assignment(costs)].mean() - 1
+            report(f"  {distance.__name__}, {excess:.2%} above it", partial(distance, x, other))
+    for count in 2048, 20_480:
+        clouds = torch.tensor(np.array([chair(n, True, "timed").sample(count) for n in range(16)])).float()
+        clouds = ops.in_unit_box(clouds)
+        for name, sample in ("", ops.farthest_points), (", in plain PyTorch", grouping.farthest_points_in_torch):
+            report(f"512 farthest of 16 x {count:,} points{name}", partial(sample, clouds, 512))
+        for name, query in ("", ops.ball_query), (", in plain PyTorch", grouping.ball_query_in_torch):
+            report(f"  balls of 64 round them{name}", partial(query, clouds[:, :512], clouds, 0.1, 64))
 
 
 def time_data() -> None:
@@ -150,6 +182,32 @@ def time_commands() -> None:
         command(f"walk from {mesh(size)}", f"walk --ckpt lean --to armchair --out walk --overwrite {contents}")
 
 
+def time_latent() -> None:
+    small, large = mesh(1000), mesh(100_000)
+    for method in "cpt", "logan", "unist":
+        model = stylenet3d.load(latent(method))
+        for path in small, large:
+            report(f"{method}: transfer {path}", partial(model.transfer, path, "straight"), 2)
+        command(
+            f"{method}: transfer 100 meshes",
+            f"transfer --ckpt {method} --to straight --out {method}/out --content {folder(100)}/armchair",
+        )
+    model, psnet = stylenet3d.load("cpt"), stylenet3d.load_psnet()
+    report("cpt: a result's surface", model.transfer(small, "straight").surface)
+    for path in small, large:
+        report(f"cpt: mix {path}", partial(model.mix, path, small), 2)
+    for path in small, cloud(200_000):
+        report(f"psnet: transfer {path}", partial(psnet.transfer, path, chair(1, False, "timed", textured=True)), 1)
+    for count in 100, 1000:
+        a, b = (f"{folder(count)}/{domain}" for domain in DOMAINS)
+        files = f"--ckpt cpt --content {small} --out out --overwrite"
+        command(f"cpt: shift between {count:,} and {count:,} meshes", f"shift {files} --source {a} --target {b}")
+        command(f"cpt: retrieve among {count:,} meshes", f"retrieve {files} --to straight --train {b}")
+        report("  again, in Python", partial(stylenet3d.retrieve, small, b), 1)
+    command("cpt: mix", f"mix {files} --fine {large}")
+    command("psnet: transfer", f"transfer --method psnet --content {small} --style {large} --out out --overwrite")
+
+
 def time_limits() -> None:
     for path in mesh(5_000_000), mesh(5_000_000, "obj"), cloud(20_000_000):
         command(f"chairs: transfer {path}", f"transfer --ckpt chairs --to straight --out huge --content {path}")
@@ -157,7 +215,8 @@ def time_limits() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"ops": time_ops, "data": time_data, "api": time_api, "commands": time_commands, "limits": time_limits}
+    parts = {"ops": time_ops, "data": time_data, "api": time_api, "commands": time_commands}
+    parts |= {"latent": time_latent, "limits": time_limits}
     warnings.simplefilter("ignore", stylenet3d.ShapeWarning)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         os.environ["STYLENET3D_CACHE"] = scratch

@@ -9,16 +9,17 @@ model:
     encoder_widths: [48, 64, 96, 128]
     neighbours: 8
     encoder_points: 512
-    point_octaves: 2
+    point_octaves: 3
     degrees: [4, 4, 4, 16]
     generator_widths: [128, 64, 24]
     support: 2
     matching: auction
     emd_points: 128
-    chamfer_weight: 1.0
+    chamfer_weight: 2.0
     translator_width: 64
     residual_translators: true
     critic_width: 128
+    adversarial_weight: 0.04
     centre_memory: 50
     most_stretch: 0.5
     autoencoder_share: 0.6

@@ -163,7 +163,7 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
             inputs = clouds[:, : drawn.shape[1]].roll(len(clouds) // 2, 0)
             few = slice(None), slice(_FITTED_POINTS)
             scales, shifts = ops.stretch_onto(drawn[few], inputs[few], self.hparams["most_stretch"], rounds=6)
-            terms["least_change"] = ops.chamfer_distance(drawn * scales + shifts, inputs).mean()
+            terms["least_change"] = losses.least_change_loss(2 * (drawn * scales + shifts)[None], 2 * inputs[None])
         return terms | {"adversarial": (domain_error - score) / 2}  # the paper adds the others over the directions
 
     def _train_critic(self, codes: Tensor, clouds: Tensor, rate: float) -> dict[str, Tensor]:

@@ -14,6 +14,7 @@ from stylenet3d.ops.common import check_clouds, match_torch_threads, squared_dis
 _TILE = 256  # queries whose running minima stay in the L1 cache
 _BLOCK = 8  # references between two updates of them
 _TREE_FROM = {"cpu": 8192}  # reference points at which a k-d tree overtakes brute force, or else 2**19
+_CELLS = 39  # along an axis, so that a cell's number fits the 16 bits that NumPy sorts by radix
 _CHUNK_PAIRS = 2**26  # distances held at once by the chunked search
 
 
@@ -54,9 +55,22 @@ def _has_triton() -> bool:
 def _search_trees(queries: Tensor, references: Tensor) -> Tensor:
     from scipy.spatial import KDTree  # slow to import, and most runs never need it
 
-    pairs = zip(queries.detach().numpy(), references.detach().numpy(), strict=True)
-    found = [KDTree(cloud).query(points, workers=torch.get_num_threads())[1] for points, cloud in pairs]
-    return torch.from_numpy(np.array(found, np.int64).reshape(queries.shape[:2]))
+    found = np.empty(queries.shape[:2], np.int64)
+    for row, points, cloud in zip(found, queries.detach(), references.detach(), strict=True):
+        # In random order, a million points would miss the cache at every step down the tree.
+        asked, stored = _by_cell(points), _by_cell(cloud)
+        tree = KDTree(cloud.numpy()[stored], balanced_tree=False, compact_nodes=False)
+        row[asked] = stored[tree.query(points.numpy()[asked], workers=torch.get_num_threads())[1]]
+    return torch.from_numpy(found)
+
+
+def _by_cell(points: Tensor) -> np.ndarray:
+    """An order (N,) of `points` (N, 3) that goes through a coarse grid's cells in turn. It takes linear time."""
+    axes = points.T.contiguous()
+    x, y, z = ((axis - axis.min()) * (_CELLS / (axis.max() - axis.min())) if len(axis) else axis for axis in axes)
+    return np.argsort(
+        ((x.int() * (_CELLS + 1) + y.int()) * (_CELLS + 1) + z.int()).numpy().astype(np.uint16), kind="stable"
+    )
 
 
 @numba.njit(fastmath={"contract"})
