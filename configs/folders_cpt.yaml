@@ -19,10 +19,10 @@ model:
     translator_width: 64
     residual_translators: true
     critic_width: 128
-    adversarial_weight: 0.04
+    adversarial_weight: 0.02
     centre_memory: 50
-    most_stretch: 0.5
-    autoencoder_share: 0.6
+    most_stretch: 0.75
+    autoencoder_share: 0.75
     critic_updates: 1
     learning_rate: 2.0e-3
     translator_learning_rate: 1.0e-3
@@ -36,6 +36,6 @@ data:
     batches_per_epoch: 500
     distortion: 0.2
 trainer:
-  max_epochs: 20
-  check_val_every_n_epoch: 4
+  max_epochs: 24
+  check_val_every_n_epoch: 2
   max_time: "00:00:28:00"  # on a slower machine the schedule shortens to fit

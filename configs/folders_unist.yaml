@@ -3,24 +3,27 @@
 model:
   class_path: stylenet3d.modules.UNISTModule
   init_args:
-    code_size: 12
-    encoder_widths: [8, 24]
+    code_size: 24
+    encoder_widths: [8, 24, 48]
     patch: 4
-    decoder_widths: [64, 64, 32]
+    fills_grid: true
+    decoder_widths: [96, 64, 32]
     logistic: true
-    queries: 1024
+    queries: 768
+    free_queries: 384
     finer_from: [0.0, 0.0]
     mesh_resolutions: [32, 64]
-    translator_width: 8
-    critic_widths: [8, 16]
+    translator_width: 24
+    critic_widths: [16, 32]
     residual_translators: true
-    feature_weight: 5.0
-    cycle_weight: 10.0
+    feature_weight: 0.5
+    cycle_weight: 1.0
+    penalty_weight: 3.0
     most_stretch: 0.25
     autoencoder_share: 0.7
-    code_batch_size: 4
+    code_batch_size: 8
     critic_updates: 2
-    learning_rate: 4.0e-3
+    learning_rate: 3.0e-3
     translator_learning_rate: 1.0e-3
     critic_learning_rate: 2.0e-3
     betas: [0.7, 0.99]

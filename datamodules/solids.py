@@ -31,9 +31,9 @@ def pack(shape: Shape, seed: int) -> np.ndarray:
 
 
 def unpack_voxels(rows: Tensor) -> Tensor:
-    """Voxels (B, 64, 64, 64), as 0 or 1, of packed shapes (B, P, 4)."""
+    """Voxels (B, 64, 64, 64), as bytes of 0 or 1, of packed shapes (B, P, 4)."""
     bits = (torch.arange(256, device=rows.device)[:, None] >> torch.arange(7, -1, -1, device=rows.device)) & 1
-    return bits.float().index_select(0, rows[:, _STARTS[-1] :].flatten().int()).view(-1, VOXELS, VOXELS, VOXELS)
+    return bits.byte().index_select(0, rows[:, _STARTS[-1] :].flatten().int()).view(-1, VOXELS, VOXELS, VOXELS)
 
 
 def unpack_queries(rows: Tensor, level: int, count: int) -> tuple[Tensor, Tensor]:

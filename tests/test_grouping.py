@@ -81,3 +81,10 @@ def test_interpolation_matches_grid_sample(side):
     grids, points = torch.randn(2, 5, side, side, side, requires_grad=True), 0.4 * torch.randn(2, 50, 3)
     naive = F.grid_sample(grids, 2 * points.flip(2)[:, None, None], padding_mode="border", align_corners=True)
     assert_twins([interpolate(grids, points)], [naive[:, :, 0, 0].mT], [grids])
+
+
+def test_stretching_finds_a_known_scale_and_shift_within_its_limit():
+    cloud, scales, shifts = torch.rand(1, 500, 3), torch.tensor([1.2, 0.85, 1.0]), torch.tensor([0.1, 0.0, -0.1])
+    found = ops.stretch_onto(cloud, cloud * scales + shifts, limit=0.5)
+    torch.testing.assert_close(torch.cat(found)[:, 0], torch.stack([scales, shifts]), atol=0.02, rtol=0)
+    assert ops.stretch_onto(cloud, 3 * cloud, limit=0.1)[0].max() == pytest.approx(1.1)

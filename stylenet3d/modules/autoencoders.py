@@ -1,27 +1,21 @@
 """Shapes to codes and back, for the methods that translate codes. Shapes lie in the frame of `ops.in_unit_box`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from stylenet3d import ops
-from stylenet3d.datamodules import solids
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape
-from stylenet3d.geometry.voxels import DrawnCloud, isosurface
+from stylenet3d.geometry.voxels import DrawnCloud
 from stylenet3d.modules.coded import encoder_samples
-from stylenet3d.networks.implicit import PositionAwareDecoder
 
 Matching = Literal["papers", "auction"]
 
 _TRAINING_TOLERANCE = 1.0  # the auction's first round, which in practice is within a few percent
-_QUERIES_AT_ONCE = {"cpu": 2**12}  # what stays in the cache, or else 2**18
 
 
 class Autoencoder(nn.Module, ABC):
@@ -41,6 +35,10 @@ class Autoencoder(nn.Module, ABC):
 
     @abstractmethod
     def draw(self, code: Tensor) -> Shape: ...
+
+    def translate(self, code: Tensor, translator: nn.Module) -> Tensor:
+        """What `translator`, a network on batches' codes, makes of a result of `code_of`."""
+        return translator(code[None])[0]
 
     @property
     def device(self) -> torch.device:
@@ -99,58 +97,3 @@ class CloudAutoencoder(Autoencoder):
 
     def draw(self, code: Tensor) -> Shape:
         return DrawnCloud(self.decode(code[None])[0].cpu().numpy())
-
-
-class VoxelAutoencoder(Autoencoder):
-    """Codes are grids (B, Z, G, G, G), and batches are packed solids. `UNISTModule` documents the settings."""
-
-    def __init__(
-        self,
-        encoder: nn.Module,
-        decoder: PositionAwareDecoder,
-        queries: int,
-        finer_from: Sequence[float],
-        mesh_resolutions: Sequence[int],
-    ) -> None:
-        super().__init__()
-        self.encoder, self.decoder, self.queries, self.finer_from = encoder, decoder, queries, finer_from
-        self.mesh_resolutions = mesh_resolutions
-
-    def encode(self, batch: Tensor) -> Tensor:
-        return self._encode(solids.unpack_voxels(batch))
-
-    def error(self, codes: Tensor, batch: Tensor, progress: float = 1.0) -> Tensor:
-        points, labels = solids.unpack_queries(batch, sum(progress >= at for at in self.finer_from), self.queries)
-        return self.decoder.error(codes, points, labels)
-
-    def code_of(self, shape: Shape) -> Tensor:
-        return self._encode(torch.from_numpy(solids.voxels_of(shape)).to(self.device, torch.float32)[None])[0]
-
-    def draw(self, code: Tensor) -> Shape:
-        side = self.mesh_resolutions[0]
-        field = self._occupancy(code, np.ones((side,) * 3, bool)).reshape(side, side, side)
-        for coarse, side in pairwise(self.mesh_resolutions):
-            near = _enlarged(solids.near_surface(field > _level(field)), side // coarse)
-            field = _enlarged(field, side // coarse)
-            field[near] = self._occupancy(code, near)
-        mesh = isosurface(field, _level(field))
-        return replace(mesh, vertices=(mesh.vertices + 0.5) / side - 0.5)
-
-    def _encode(self, voxels: Tensor) -> Tensor:
-        # With channels last, oneDNN and cuDNN convolve without copying.
-        return self.encoder(voxels[..., None].movedim(4, 1)).float()
-
-    def _occupancy(self, code: Tensor, cells: np.ndarray) -> np.ndarray:
-        """The values (Q,) at the centres of the cells in a mask (R, R, R)."""
-        centres = (torch.from_numpy(cells).to(code.device).nonzero() + 0.5) / len(cells) - 0.5
-        chunks = centres[None].split(_QUERIES_AT_ONCE.get(code.device.type, 2**18), dim=1)
-        return torch.cat([self.decoder(code[None], chunk)[0] for chunk in chunks]).cpu().numpy()
-
-
-def _level(field: np.ndarray) -> float:
-    """A half, or less for a decoder that has not yet learned to reach 1, so that there is always a surface."""
-    return min(0.5, float(field.max() + field.min()) / 2 - 1e-4) if field.max() < 0.6 else 0.5
-
-
-def _enlarged(grid: np.ndarray, factor: int) -> np.ndarray:
-    return grid.repeat(factor, 2).repeat(factor, 1).repeat(factor, 0)

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from stylenet3d import ops
 from stylenet3d.errors import InputError
 from stylenet3d.modules import losses
 from stylenet3d.modules.autoencoders import CloudAutoencoder, CloudLoss, Matching, some_points
@@ -17,8 +16,6 @@ from stylenet3d.networks.translators import PrefixTranslator, Translators
 from stylenet3d.networks.tree import TreeGenerator
 from stylenet3d.networks.wasserstein import CloudCritic
 from stylenet3d.ops.ranks import mean_over_ranks
-
-_FITTED_POINTS = 256
 
 
 class CPTModule(LatentTranslator[CloudAutoencoder]):
@@ -51,7 +48,6 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         feature_weight: Weight of the change to a code that is in the target domain already.
         centre_weight: Weight of the distance from a batch's mean translation to the target's centre.
         characteristic_weight: Weight of the change in a code's offset from its domain's centre: the cp loss.
-        least_change_weight: Weight of the Chamfer distance from a fitted translation to its input. Not in the paper.
         penalty_weight: Weight of the critic's gradient penalty.
         centre_memory: The steps over which a domain's centre is averaged; null is an epoch.
         most_stretch: Fit each translation over its input, by moving it and by scaling each axis by up to this share.
@@ -95,7 +91,6 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         feature_weight: float = 10.0,
         centre_weight: float = 5.0,
         characteristic_weight: float = 5.0,
-        least_change_weight: float = 0.0,
         penalty_weight: float = 10.0,
         centre_memory: int | None = None,
         most_stretch: float = 0.0,
@@ -144,26 +139,21 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         else:
             codes, centres = self._frozen_encoding(batch), mean_over_ranks(self.frozen_codes().mean(1))
 
-        logged = self._train_critic(codes, clouds := self.autoencoder.clouds(shapes), rate)
+        logged = self._train_critic(codes, self.autoencoder.clouds(shapes), rate)
         if self.hparams["alternate"]:
             logged |= self._reshape_codes(learning, shapes, rate)
 
         for left in range(self.hparams["translator_updates"], 0, -1):
-            logged |= (terms := self._translator_terms(codes, centres, clouds))
+            logged |= (terms := self._translator_terms(codes, centres))
             self._update(TRANSLATORS, 2 * self._weighted(terms), rate, ends_step=left == 1)
         return logged
 
-    def _translator_terms(self, codes: Tensor, centres: Tensor, clouds: Tensor) -> dict[str, Tensor]:
+    def _translator_terms(self, codes: Tensor, centres: Tensor) -> dict[str, Tensor]:
         """Each is half of the paper's term, for `codes` (2, B, Z) of domains with these `centres` (2, Z)."""
         fake, terms = losses.translate_with_losses(self.translators, codes, _fine_biased_distance)
         terms["centre"] = F.smooth_l1_loss(mean_over_ranks(fake.mean(1)), centres)
         terms["characteristic"] = F.smooth_l1_loss(fake - centres[:, None], (codes - centres[:, None]).flip(0))
-        score, domain_error = self._judge(drawn := self._clouds_to_judge(fake))
-        if self.hparams["least_change_weight"]:
-            inputs = clouds[:, : drawn.shape[1]].roll(len(clouds) // 2, 0)
-            few = slice(None), slice(_FITTED_POINTS)
-            scales, shifts = ops.stretch_onto(drawn[few], inputs[few], self.hparams["most_stretch"], rounds=6)
-            terms["least_change"] = losses.least_change_loss(2 * (drawn * scales + shifts)[None], 2 * inputs[None])
+        score, domain_error = self._judge(self._clouds_to_judge(fake))
         return terms | {"adversarial": (domain_error - score) / 2}  # the paper adds the others over the directions
 
     def _train_critic(self, codes: Tensor, clouds: Tensor, rate: float) -> dict[str, Tensor]:

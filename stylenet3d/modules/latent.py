@@ -118,7 +118,7 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
         return [_placed(x, contents[0], start + t * (end - start)) for x, t in zip(drawn, shares, strict=True)]
 
     def _translated(self, content: Shape, target: int) -> Tensor:
-        return self.translators.networks[target](self._shape_code(content)[None])[0]
+        return self.autoencoder.translate(self._shape_code(content), self.translators.networks[target])
 
     def _fit(self, drawn: Shape, content: Shape) -> np.ndarray:
         """The scales and shifts (2, 3) that lay a translation over its content, in the autoencoder's frame."""

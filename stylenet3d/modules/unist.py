@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from stylenet3d.datamodules.solids import VOXELS
 from stylenet3d.errors import InputError
-from stylenet3d.modules.autoencoders import VoxelAutoencoder
 from stylenet3d.modules.two_stage import TwoStageTranslator
+from stylenet3d.modules.voxel_autoencoder import VoxelAutoencoder
 from stylenet3d.networks.implicit import PositionAwareDecoder, voxel_encoder
 from stylenet3d.networks.translators import Translators, grid_translator
 from stylenet3d.networks.wasserstein import grid_critic
@@ -19,9 +19,12 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         code_size: Values at each place of the grid.
         encoder_widths: Channels at the encoder's first resolution, and after each halving. They set the grid's side.
         patch: The side of the blocks of voxels that the encoder's first layer reads as one. Not in the paper.
+        fills_grid: Stretch each shape to fill the grid, and its result back. A small grid then sees finer detail,
+            and a translation keeps its input's proportions. Not in the paper.
         decoder_widths: The decoder's hidden layers.
         logistic: Learn occupancy by cross-entropy, which finds thin parts sooner. Not in the paper.
-        queries: Points of a shape in a step.
+        queries: Points of a shape in a step. At the finer resolutions most lie near its surface.
+        free_queries: Further points from anywhere, which keep phantom parts out of empty space. Not in the paper.
         finer_from: Shares of the autoencoder's stage at which the points' resolution goes from 16 to 32, and to 64.
         mesh_resolutions: Cells along each axis in meshing: first everywhere, and then ever finer near the surface.
         translator_width: Channels of the translators.
@@ -49,9 +52,11 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         code_size: int = 32,
         encoder_widths: tuple[int, ...] = (16, 32, 64, 128, 256, 512),
         patch: int = 1,
+        fills_grid: bool = False,
         decoder_widths: tuple[int, ...] = (1024, 1024, 1024, 512, 256, 128),
         logistic: bool = False,
         queries: int = 4096,
+        free_queries: int = 0,
         finer_from: tuple[float, float] = (0.25, 0.5),
         mesh_resolutions: tuple[int, ...] = (64, 256),
         translator_width: int = 32,
@@ -74,10 +79,20 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
             raise InputError(f"model.patch and model.encoder_widths must take {VOXELS} voxels to a grid of 2 or more")
         if not mesh_resolutions or any(fine % coarse for coarse, fine in pairwise(mesh_resolutions)):
             raise InputError("model.mesh_resolutions must be one or more sizes, each a multiple of the one before")
+        side = 2 * VOXELS // (patch * 2 ** len(encoder_widths))
         encoder = voxel_encoder(encoder_widths, code_size, patch)
         decoder = PositionAwareDecoder(code_size, decoder_widths, logistic)
         super().__init__(
-            VoxelAutoencoder(encoder, decoder, queries, finer_from, mesh_resolutions),
+            VoxelAutoencoder(
+                encoder,
+                decoder,
+                (code_size, side, side, side),
+                fills_grid,
+                queries,
+                free_queries,
+                finer_from,
+                mesh_resolutions,
+            ),
             Translators(
                 partial(grid_translator, code_size, translator_width, residual_translators), residual_translators
             ),

@@ -6,15 +6,17 @@ from torch import Tensor
 from stylenet3d.ops.common import gather_rows
 from stylenet3d.ops.neighbours import nearest_neighbours
 
+_ROUNDS = 16
+
 
 @torch.no_grad()
-def stretch_onto(clouds: Tensor, targets: Tensor, limit: float, rounds: int = 16) -> tuple[Tensor, Tensor]:
+def stretch_onto(clouds: Tensor, targets: Tensor, limit: float) -> tuple[Tensor, Tensor]:
     """The scales and shifts (B, 1, 3) with which `clouds` (B, N, 3) lie nearest to `targets` (B, M, 3), both ways.
 
     Each axis is scaled on its own, by a factor of at most 1 + `limit`, and nothing is turned.
     """
     scales, shifts = torch.ones_like(clouds[:, :1]), torch.zeros_like(clouds[:, :1])
-    for _ in range(rounds):
+    for _ in range(_ROUNDS):
         moved = clouds * scales + shifts
         own = torch.cat([clouds, gather_rows(clouds, nearest_neighbours(targets, moved))], dim=1).mT.contiguous()
         other = torch.cat([gather_rows(targets, nearest_neighbours(moved, targets)), targets], dim=1).mT.contiguous()
