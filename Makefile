@@ -26,7 +26,7 @@ demo: setup
 
 test: lint
 	@command -v chromium >/dev/null || $(call install,chromium,The test of the web page needs Chromium.)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 # mypy does not follow pyproject's package-dir, so it reads a copy that is laid out as the wheel is.
 lint: setup

@@ -16,6 +16,7 @@ model:
     matching: auction
     emd_points: 128
     chamfer_weight: 2.0
+    swapped_share: 0.04
     translator_width: 64
     residual_translators: true
     critic_width: 128

@@ -82,7 +82,7 @@ def _frame_counts(path: Path) -> dict[str, int]:
     with _open(path) as file:
         if "faces" not in file:
             raise InputError(f"{path}: has no faces, so it is not a file of DYNA")
-        shapes = {name: getattr(entry, "shape", ()) for name, entry in file.items()}
+        shapes: dict[str, tuple[int, ...]] = {name: getattr(entry, "shape", ()) for name, entry in file.items()}
     return {name: shape[2] for name, shape in shapes.items() if len(shape) == 3 and shape[1] == 3}
 
 

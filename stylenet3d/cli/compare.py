@@ -1,6 +1,5 @@
 """`compare`: train every method on the same two folders, and score, time and picture them side by side."""
 
-import inspect
 import itertools
 import time
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ import torch
 from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.cli.outputs import check_outputs
 from stylenet3d.cli.series import RECORD, train_once
-from stylenet3d.evaluation.comparison import evaluate_checkpoints, in_order
+from stylenet3d.evaluation.comparison import evaluate_checkpoints, folder_data, in_order
 from stylenet3d.evaluation.report import Report, cell, markdown_table
 from stylenet3d.evaluation.rules import Rule, mean_shift, psnet_rule
 from stylenet3d.evaluation.scores import run_model
@@ -61,20 +60,22 @@ def compare(
     for method in methods:
         name, configs = _TRAINED[method]
         if (runs / method / RECORD).exists() or not (runs / method / LAST_CHECKPOINT).exists():
-            data = [f"--data.{side}={folder.absolute()}" for side, folder in zip("ab", train, strict=True)]
-            train_once(runs / method, [*(f"--config={config}.yaml" for config in configs), *data, *fit_arguments])
+            folders = [f"--data.{side}={folder.absolute()}" for side, folder in zip("ab", train, strict=True)]
+            train_once(runs / method, [*(f"--config={config}.yaml" for config in configs), *folders, *fit_arguments])
         model = load(runs / method, device)
         name += _REDUCED * _is_reduced(model)
         trained[name], models[name] = runs / method, model
 
-    domains, rules = model.domains, {f"PSNet{_REDUCED}": psnet_rule(load_psnet(device=device))}
+    data = folder_data(train, next(iter(models.values())).domains)
+    rules = {f"PSNet{_REDUCED}": psnet_rule(load_psnet(device=device))}
     if "cpt" in methods:
         cpt = load(runs / "cpt", device)
-        rules[f"mean-vector shift{_REDUCED * _is_reduced(cpt)}"] = mean_shift(cpt, in_order(train, cpt.domains))
+        rules[f"mean-vector shift{_REDUCED * _is_reduced(cpt)}"] = mean_shift(cpt, data)
     scoring["backbone"] = backbone and Backbone(backbone)
     report = evaluate_checkpoints(trained, test, train, rules=rules, papers=False, **scoring)
 
-    trials = trials_from_folders(in_order(pictured or test, domains), domains, _PICTURED)
+    turns = [source.turn for source in data.sources]
+    trials = trials_from_folders(in_order(pictured or test, data.domains), data.domains, _PICTURED, turns)
     seconds = _picture_and_time(models | rules, trials, picture)
     text = f"{_table(report, trained, seconds)}\n\n{report.caption}\n"
     text += (
@@ -91,8 +92,7 @@ def _is_reduced(model: ShapeTranslator) -> bool:
     if (decoder := model.hparams.get("decoder")) == "lean":
         return False
     with torch.random.fork_rng(devices=[]):
-        kind = {"decoder": decoder} if "decoder" in inspect.signature(type(model)).parameters else {}
-        published = type(model)(**kind)
+        published = type(model)(**{"decoder": decoder} if decoder else {})
     return sum(map(torch.numel, model.parameters())) < sum(map(torch.numel, published.parameters()))
 
 

@@ -25,19 +25,19 @@ def retrieve(
     overwrite: bool,
 ) -> None:
     """Print the training shapes nearest to a shape or to its translation, and write them as a list and a picture."""
-    if (to and not ckpt) or not (train or (ckpt and (to or domain))):
+    among, domain = train or ckpt, to or domain
+    if among is None or (to and not ckpt) or not (train or domain):
         raise InputError("retrieve needs --ckpt with --to or --domain, or else --train")
     listing, picture = out / "nearest.json", out / "nearest.png"
     check_outputs([listing, picture], [content], overwrite)
     query = read_shape(content)
     rows = [(content.name, [query.normalised()], INPUT_COLOUR)]
-    if ckpt and (to or domain):
+    if ckpt:
         query = (model := load(ckpt, device)).upright(query)
         if to:
             query = model.transfer(query, to, up="y", front="z")
             rows.append((f"as {to}", [query.normalised()], RESULT_COLOUR))
-    among = (train, None) if train else (ckpt, to or domain)
-    found = retrieval.retrieve(query, *among, count)
+    found = retrieval.retrieve(query, among, None if train else domain, count)
 
     print(markdown_table(["training shape", "EMD x 100"], [[each.label, f"{100 * each.emd:.2f}"] for each in found]))
     with replacing(listing) as scratch:

@@ -10,7 +10,7 @@ from stylenet3d.cli.outputs import check_outputs, plan_outputs
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.colours import is_picture
-from stylenet3d.geometry.reading import shapes_in
+from stylenet3d.geometry.reading import shape_files
 from stylenet3d.geometry.turns import allowed_turns
 from stylenet3d.loading import load, load_psnet
 from stylenet3d.modules import PSNetModule, ShapeTranslator
@@ -106,7 +106,7 @@ def shift(
 ) -> None:
     """Redraw a file or a folder with its codes moved as from the mean of one folder to that of another."""
     allowed_turns(up, front)
-    model, sets = load(ckpt, device), (shapes_in(source), shapes_in(target))
+    model, sets = load(ckpt, device), (shape_files(source), shape_files(target))
     vector = model.shift_vector(*sets)
     files |= {"clouds": model.draws_clouds, "also_read": [*sets[0], *sets[1]]}
     _convert(lambda shape: [model.shift(shape, vector, strength, up, front)], **files)

@@ -53,7 +53,7 @@ def evaluate_checkpoints(
             raise InputError(f"{name}: knows the domains {model.domains}, but the first model knows {domains}")
     if train and not test:
         raise InputError("--train needs --test, since nothing says which of those shapes were held out")
-    data = _folder_data(train, domains) if train else data_of_run(runs[0], "give --train DIR DIR and --test DIR DIR")
+    data = folder_data(train, domains) if train else data_of_run(runs[0], "give --train DIR DIR and --test DIR DIR")
     if test:
         turns = [source.turn for source in data.sources]  # test shapes stand as their domain's training shapes do
         trials = trials_from_folders(in_order(test, domains), domains, limit, turns)
@@ -115,7 +115,7 @@ def evaluate_files(
     if styles is not None:
         examples = [read_shape(styles)] * len(names) if styles.is_file() else read(styles)
     trial = make_trial("source", "target", contents, examples, read(twins) if twins else None)
-    judge = Judge(_folder_data(train, (trial.source, trial.target)), backbone) if train else None
+    judge = Judge(folder_data(train, (trial.source, trial.target)), backbone) if train else None
     outputs = Outputs(read_in_frame(results), read_in_frame(reconstructions) if reconstructions else None)
     report = Report(str(content), backbone.name, {"shapes": len(names)})
     report.add(str(results), {trial.direction: _scores(trial, outputs, backbone, judge, papers)})
@@ -146,6 +146,7 @@ def in_order(folders: FolderPair, domains: Sequence[str]) -> FolderPair:
     return folders[::-1] if folders[0].name == domains[1] or folders[1].name == domains[0] else folders
 
 
-def _folder_data(folders: FolderPair, domains: Sequence[str]) -> datamodules.PairDataModule:
+def folder_data(folders: FolderPair, domains: Sequence[str]) -> datamodules.PairDataModule:
+    """All the shapes of two training folders."""
     a, b = in_order(folders, domains)
     return datamodules.FolderPairDataModule(a, b, list(domains), validation_share=0)

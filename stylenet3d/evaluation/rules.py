@@ -1,9 +1,9 @@
 """Ways to translate that are not trained translators: the trivial models, the mean-vector shift and PSNet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
+from stylenet3d.datamodules import PairDataModule
 from stylenet3d.evaluation.judge import Judge
 from stylenet3d.geometry import Shape
 from stylenet3d.modules import PSNetModule, ShapeTranslator
@@ -32,14 +32,14 @@ def trivial_models(has_styles: bool, judge: Judge | None) -> dict[str, Rule]:
     return models
 
 
-def mean_shift(model: ShapeTranslator, folders: Sequence[Path]) -> Rule:
-    """The shift between the means of the `folders` of the model's two domains, in its codes."""
+def mean_shift(model: ShapeTranslator, data: PairDataModule) -> Rule:
+    """The shift between the mean codes of the two domains' training shapes."""
     with model.taking_shapes_as_given():
-        vector = model.shift_vector(*folders)
+        vector = model.shift_vector(data.training_shapes(0), data.training_shapes(1))
 
     def transfer(content: Shape, to: str, style: Shape) -> Shape:
         with model.taking_shapes_as_given():
-            return model.shift(content, vector, 1 if model.domain_index(to) else -1)
+            return model.shift(content, vector, 1 if data.domains.index(to) else -1)
 
     def redraw(content: Shape, domain: str) -> Shape:
         with model.taking_shapes_as_given():

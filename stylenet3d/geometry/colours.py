@@ -28,7 +28,7 @@ def is_picture(path: str | os.PathLike[str]) -> bool:
 def read_pixels(path: str | os.PathLike[str], count: int) -> np.ndarray:
     """RGB (count, 3), from 0 to 1, of random pixels of a picture. Transparent ones are never among them."""
     try:
-        picture = Image.open(Path(path).expanduser())
+        picture: Image.Image = Image.open(Path(path).expanduser())
         if picture.mode.startswith("I;16"):  # Pillow's conversion would clip these, not scale them
             picture = picture.point(lambda value: value / 257)
         pixels = np.asarray(picture.convert("RGBA")).reshape(-1, 4)

@@ -76,18 +76,14 @@ def find_shapes(folder: Path) -> list[Path]:
     return sorted([path for path in found if path.suffix.lower() not in TABLE_SUFFIXES] or found)
 
 
-def shapes_in(shapes: ShapeSet) -> list[ShapeLike]:
-    """The files of a folder, one file, or the members of a collection, which must not be empty."""
-    if isinstance(shapes, str | os.PathLike):
-        return [path] if (path := Path(shapes).expanduser()).is_file() else [*find_shapes(path)]
-    if not (members := list(shapes)):
-        raise InputError("the set of shapes is empty")
-    return members
+def shape_files(file_or_folder: str | os.PathLike[str]) -> list[Path]:
+    """One file, or the shapes in a folder."""
+    return [path] if (path := Path(file_or_folder).expanduser()).is_file() else find_shapes(path)
 
 
 def files_by_name(folder: Path) -> dict[str, Path]:
     """A folder's shapes, by relative path without the suffix, in order."""
-    paths = [folder] if folder.is_file() else find_shapes(folder)
+    paths = shape_files(folder := folder.expanduser())
     names = [path.stem if path == folder else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
     name, count = Counter(names).most_common(1)[0]
     if count > 1:

@@ -10,6 +10,7 @@ from stylenet3d.geometry.shape import Shape, vertex_values, with_vertex_looks
 _MESH_SUFFIXES = (".glb", ".obj")
 _MOST_POINTS, _MOST_CELLS = 50_000, 200  # along the diagonal
 _NEIGHBOUR = 16  # a ball that reaches this neighbour is wider than the widest gap between random points
+_JOINED, _LONGEST_JOIN = 4, 2.5  # neighbours, and a length in such gaps
 _CELLS_A_RADIUS = 4
 _SKIN = 0.35  # the share of the radius that stays, or else a sheet one point thick would vanish
 
@@ -39,7 +40,12 @@ def surface(cloud: Shape) -> Shape:
     from scipy.spatial import KDTree
 
     points = np.unique(cloud.sample(min(len(cloud.vertices), _MOST_POINTS)), axis=0)
-    gap = np.median(KDTree(points).query(points, [min(_NEIGHBOUR + 1, len(points))])[0])
+    distances, neighbours = KDTree(points).query(points, min(_NEIGHBOUR + 1, len(points)))
+    gap = np.median(distances[:, -1])
+    # A thin part has few points, which would come out as beads. So each point is first joined to its nearest.
+    starts, ranks = np.nonzero(distances[:, : 1 + _JOINED] < _LONGEST_JOIN * gap)
+    steps = points[neighbours[starts, ranks]] - points[starts]
+    points = np.concatenate([points[starts] + share * steps for share in np.linspace(0, 1, 8, endpoint=False)])
     cell = max(gap / _CELLS_A_RADIUS, cloud.diagonal / _MOST_CELLS)
     origin = points.min(0) - (_CELLS_A_RADIUS + 3) * cell
     cells = ((points - origin) / cell).round().astype(int)

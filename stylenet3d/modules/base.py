@@ -1,6 +1,7 @@
 """The interface through which commands, metrics and pictures use any method."""
 
 import math
+import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from torch import Tensor
 from stylenet3d.datamodules import data_of
 from stylenet3d.errors import InputError, ShapeWarning
 from stylenet3d.geometry import Shape, ShapeLike, as_shape
-from stylenet3d.geometry.reading import ShapeSet, shapes_in
+from stylenet3d.geometry.reading import ShapeSet, shape_files
 from stylenet3d.geometry.turns import allowed_turns, describe, turned
 from stylenet3d.modules.bearings import Bearings
 from stylenet3d.modules.training import TrainedModule
@@ -71,7 +72,7 @@ class ShapeTranslator(TrainedModule, ABC):
         if not self.can_translate:
             raise InputError("this model stopped before its translators began to train: resume its run")
         if has_example and not self.takes_style:
-            other = "; mix takes detail from a second shape" * (self.code_parts > 1)
+            other = "; mix takes detail from a second shape" * self.can_mix
             raise InputError(f"this model gives a shape one translation, so it cannot follow a style example{other}")
 
     def check_strength(self, strength: float) -> None:
@@ -156,17 +157,20 @@ class ShapeTranslator(TrainedModule, ABC):
 
     def check_mixing(self) -> None:
         """Raise `InputError` unless `mix` can work."""
-        if self.code_parts == 1:
-            raise InputError("mixing needs a code with coarse and fine parts, as multi-scale CPT and LOGAN have")
+        if not self.can_mix:
+            raise InputError("mixing needs a code with coarse and fine halves, as only a multi-scale CPT has")
 
     def shift_vector(self, source: ShapeSet, target: ShapeSet) -> Tensor:
         """The step from the mean code of the shapes `source` to that of `target`, each a folder or some shapes."""
+
+        def mean_code(shapes: ShapeSet) -> Tensor:
+            members = shape_files(shapes) if isinstance(shapes, str | os.PathLike) else shapes
+            if not (codes := [self._shape_code(self.upright(member)) for member in members]):
+                raise InputError("a shift needs at least one shape in each set")
+            return torch.stack(codes).mean(0)
+
         with self._inference():
-            first, second = (
-                torch.stack([self._shape_code(self.upright(x)) for x in shapes_in(shapes)]).mean(0)
-                for shapes in (source, target)
-            )
-        return second - first
+            return mean_code(target) - mean_code(source)
 
     def shift(
         self, content: ShapeLike, vector: Tensor, strength: float = 1.0, up: str | None = None, front: str | None = None
@@ -184,9 +188,9 @@ class ShapeTranslator(TrainedModule, ABC):
         return True
 
     @property
-    def code_parts(self) -> int:
-        """The scales, from fine to coarse, that a shape's code is made of."""
-        return 1
+    def can_mix(self) -> bool:
+        """Whether a shape's code has a fine and a coarse half."""
+        return False
 
     @property
     def draws_clouds(self) -> bool:

@@ -37,6 +37,8 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         matching: How EMD matches points: by the papers' approximation, or by an auction, which is quicker on a CPU.
         emd_points: The most points of a cloud that EMD matches; null is all.
         chamfer_weight: Weight of the unsquared Chamfer distance beside EMD. Not in the paper.
+        swapped_share: The share of shapes that must be drawn with the fine half of another's code. It puts a shape's
+            structure in the coarse half, as mixing needs. Not in the paper.
         sub_translators: Whether each part of the code has a translator of its own, or one serves the whole code.
         translator_width: Their width.
         residual_translators: Add a translator's output to its input, and use no batch norm in it. Not in the paper.
@@ -80,6 +82,7 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         matching: Matching = "papers",
         emd_points: int | None = None,
         chamfer_weight: float = 0.0,
+        swapped_share: float = 0.0,
         sub_translators: bool = True,
         translator_width: int = 256,
         residual_translators: bool = False,
@@ -121,11 +124,11 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
         self._recent_means = torch.zeros(0, 2, code_size)  # a row a step; its length depends on the data
 
     @property
-    def code_parts(self) -> int:
-        return len(self.hparams["centres"]) if self.hparams["multiscale"] else 1
+    def can_mix(self) -> bool:
+        return self.hparams["multiscale"]
 
     def _train_autoencoder(self, batch: Tensor, progress: float) -> dict[str, Tensor]:
-        terms = {"reconstruction": self.autoencoder.error(self.autoencoder.encode(batch), batch)}
+        terms = {"reconstruction": self._reconstruction(self.autoencoder.encode(batch), batch)}
         rate = 1.0 if self.hparams["alternate"] else self._rate(progress)
         self._update(AUTOENCODER, self._weighted(terms), rate, ends_step=True)
         return terms
@@ -169,12 +172,21 @@ class CPTModule(LatentTranslator[CloudAutoencoder]):
 
     def _reshape_codes(self, codes: Tensor, shapes: Tensor, rate: float) -> dict[str, Tensor]:
         """Update the autoencoder, with a term that passes through the translators."""
-        terms = {"reconstruction": self.autoencoder.error(codes.flatten(0, 1), shapes)}
+        terms = {"reconstruction": self._reconstruction(codes.flatten(0, 1), shapes)}
         if self.hparams["round_trip_weight"]:
             returned = self.translators.across(self.translators.across(codes, codes), codes)
             terms["round_trip"] = self.autoencoder.error(returned.flatten(0, 1), shapes)
         self._update(AUTOENCODER, self._weighted(terms), rate)
         return terms
+
+    def _reconstruction(self, codes: Tensor, shapes: Tensor) -> Tensor:
+        """The autoencoder's error on `codes` (2 * B, Z)."""
+        if self.hparams["swapped_share"]:
+            fine, coarse = codes.chunk(2, dim=1)
+            is_swapped = torch.rand(len(codes), 1, device=self.device) < self.hparams["swapped_share"]
+            strangers = fine.detach()[torch.randperm(len(codes), device=self.device)]
+            codes = torch.cat([torch.where(is_swapped, strangers, fine), coarse], dim=1)
+        return self.autoencoder.error(codes, shapes)
 
     def _clouds_to_judge(self, codes: Tensor) -> Tensor:
         """Clouds (2 * B, N, 3) from codes (2, B, Z)."""

@@ -96,17 +96,12 @@ class LOGANModule(TwoStageTranslator[CloudAutoencoder]):
         )
         self.save_hyperparameters(logger=False)
 
-    @property
-    def code_parts(self) -> int:
-        return len(self.hparams["centres"])
-
     def _autoencoder_terms(self, codes: Tensor, batch: Tensor, progress: float) -> dict[str, Tensor]:
         terms = super()._autoencoder_terms(codes, batch, progress)
         if self.hparams["part_weight"]:
-            owners = torch.arange(self.code_parts, device=self.device).repeat_interleave(
-                codes.shape[1] // self.code_parts
-            )
-            drawn = torch.randperm(self.code_parts)[: self.hparams["parts_drawn"]].tolist()
+            parts = len(self.hparams["centres"])
+            owners = torch.arange(codes.shape[1], device=self.device) // (codes.shape[1] // parts)
+            drawn = torch.randperm(parts)[: self.hparams["parts_drawn"]].tolist()
             errors = [self.autoencoder.error(codes * (owners == part), batch) for part in drawn]
-            terms["part"] = self.code_parts * torch.stack(errors).mean()
+            terms["part"] = parts * torch.stack(errors).mean()
         return terms

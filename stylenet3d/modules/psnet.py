@@ -140,7 +140,7 @@ class PSNetModule(TrainedModule):
 
         def features(values: Tensor) -> list[Tensor]:
             found = list(islice(branch.activations(values[None]), max(layers)))
-            return [found[layer - 1][0] for layer in layers]
+            return [found[layer - 1].squeeze(0) for layer in layers]
 
         everything, example = (torch.from_numpy(x).to(self.device, torch.float32) for x in (content, style))
         random = torch.Generator().manual_seed(0)

@@ -98,7 +98,7 @@ def _ball_query(centres: np.ndarray, clouds: np.ndarray, squared_radius: float, 
                 is_inside[j] = (x[j] - px) ** 2 + (y[j] - py) ** 2 + (z[j] - pz) ** 2 < squared_radius
             for j in range(total):
                 ball[size] = j  # stored either way, since a branch on it would be mispredicted
-                size += np.int64(is_inside[j])
+                size += int(is_inside[j])
                 if size == count:
                     break
             ball[size:] = ball[0] if size else 0
