@@ -16,11 +16,11 @@ model:
     translator_width: 24
     critic_widths: [16, 32]
     residual_translators: true
-    feature_weight: 0.15  # these three are low because the critic is averaged over 64 places
-    cycle_weight: 0.4
+    feature_weight: 0.04  # these three are low because the critic is averaged over 64 places
+    cycle_weight: 0.3
     penalty_weight: 3.0
     most_stretch: 0.25
-    autoencoder_share: 0.8
+    autoencoder_share: 0.6  # a longer first stage draws finer shapes, whose codes translate less surely
     code_batch_size: 8
     critic_updates: 2
     learning_rate: 3.0e-3
@@ -35,7 +35,7 @@ data:
     batches_per_epoch: 250
     solids: true
 trainer:
-  max_epochs: 32
+  max_epochs: 20
   check_val_every_n_epoch: 4
   max_time: "00:00:26:00"  # on a slower machine the schedule shortens to fit
 scored_shapes: 24
