@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from stylenet3d.checkpoints import read_checkpoint
+from stylenet3d.errors import InputError
 from stylenet3d.networks.pointnet import PointNet
 
 SHIPPED = Path(__file__).with_name("backbone.ckpt")
@@ -30,6 +31,8 @@ class Backbone:
         checkpoint = read_checkpoint(Path(checkpoint_or_run))
         options = checkpoint["hyper_parameters"]
         weights = {k.removeprefix(_PREFIX): v for k, v in checkpoint["state_dict"].items() if k.startswith(_PREFIX)}
+        if not weights:
+            raise InputError(f"{checkpoint_or_run}: is not a 3DSNet, whose content encoder a backbone is")
         with torch.random.fork_rng(devices=[]):
             network = PointNet(
                 *(options[key] for key in ("content_size", "point_width", "point_octaves", "encoder_norms"))

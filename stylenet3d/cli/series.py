@@ -18,7 +18,7 @@ def train_once(run: Path, arguments: list[str]) -> None:
     if started:
         state = json.loads(record.read_bytes()) if record.exists() else {}
         if state.get("arguments") != arguments:
-            raise InputError(f"{run}: holds a run with other settings; choose another --out")
+            raise InputError(f"{run}: holds a run with other settings; choose another folder")
     if not state["finished"]:
         run.mkdir(parents=True, exist_ok=True)
         record.write_text(json.dumps(state))
