@@ -13,6 +13,7 @@ model:
     free_queries: 384
     finer_from: [0.0, 0.0]
     mesh_resolutions: [32, 64]
+    surface_level: 0.42
     translator_width: 24
     critic_widths: [16, 32]
     residual_translators: true

@@ -27,6 +27,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         free_queries: Further points from anywhere, which keep phantom parts out of empty space. Not in the paper.
         finer_from: Shares of the autoencoder's stage at which the points' resolution goes from 16 to 32, and to 64.
         mesh_resolutions: Cells along each axis in meshing: first everywhere, and then ever finer near the surface.
+        surface_level: The occupancy at which the surface lies. A lower one keeps thin parts, and adds stray ones.
         translator_width: Channels of the translators.
         critic_widths: Channels of the critics.
         residual_translators: Add a translator's output to its input, and use no batch norm in it. Not in the paper.
@@ -59,6 +60,7 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         free_queries: int = 0,
         finer_from: tuple[float, float] = (0.25, 0.5),
         mesh_resolutions: tuple[int, ...] = (64, 256),
+        surface_level: float = 0.5,
         translator_width: int = 32,
         critic_widths: tuple[int, ...] = (32, 64, 128, 256),
         residual_translators: bool = False,
@@ -80,18 +82,12 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
         if not mesh_resolutions or any(fine % coarse for coarse, fine in pairwise(mesh_resolutions)):
             raise InputError("model.mesh_resolutions must be one or more sizes, each a multiple of the one before")
         side = 2 * VOXELS // (patch * 2 ** len(encoder_widths))
+        grid = code_size, side, side, side
         encoder = voxel_encoder(encoder_widths, code_size, patch)
         decoder = PositionAwareDecoder(code_size, decoder_widths, logistic)
         super().__init__(
             VoxelAutoencoder(
-                encoder,
-                decoder,
-                (code_size, side, side, side),
-                fills_grid,
-                queries,
-                free_queries,
-                finer_from,
-                mesh_resolutions,
+                encoder, decoder, grid, fills_grid, queries, free_queries, finer_from, mesh_resolutions, surface_level
             ),
             Translators(
                 partial(grid_translator, code_size, translator_width, residual_translators), residual_translators

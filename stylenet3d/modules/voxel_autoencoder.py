@@ -35,11 +35,12 @@ class VoxelAutoencoder(Autoencoder):
         free_queries: int,
         finer_from: Sequence[float],
         mesh_resolutions: Sequence[int],
+        surface_level: float,
     ) -> None:
         super().__init__()
         self.encoder, self.decoder, self.grid_size, self.fills_grid = encoder, decoder, grid_size, fills_grid
         self.queries, self.free_queries = queries, free_queries
-        self.finer_from, self.mesh_resolutions = finer_from, mesh_resolutions
+        self.finer_from, self.mesh_resolutions, self.surface_level = finer_from, mesh_resolutions, surface_level
 
     def encode(self, batch: Tensor) -> Tensor:
         voxels = solids.unpack_voxels(batch)
@@ -65,11 +66,17 @@ class VoxelAutoencoder(Autoencoder):
         grid, side = code[3:].view(1, *self.grid_size), self.mesh_resolutions[0]
         field = self._occupancy(grid, np.ones((side,) * 3, bool)).reshape(side, side, side)
         for coarse, side in pairwise(self.mesh_resolutions):
-            near = _enlarged(solids.near_surface(field > _level(field)), side // coarse)
+            near = _enlarged(solids.near_surface(field > self._level(field)), side // coarse)
             field = _enlarged(field, side // coarse)
             field[near] = self._occupancy(grid, near)
-        mesh = isosurface(field, _level(field))
+        mesh = isosurface(field, self._level(field))
         return replace(mesh, vertices=((mesh.vertices + 0.5) / side - 0.5) * code[:3].exp().cpu().numpy())
+
+    def _level(self, field: np.ndarray) -> float:
+        """Where the surface lies. A decoder that hardly reaches it yet gets a lower one, so that there is a mesh."""
+        if field.max() > self.surface_level + 0.1:
+            return self.surface_level
+        return min(self.surface_level, float(field.max() + field.min()) / 2 - 1e-4)
 
     def _sides(self, voxels: Tensor) -> Tensor:
         """The sides (B, 3) of the boxes that the grids span."""
@@ -108,11 +115,6 @@ def _cells_of(coordinates: Tensor) -> Tensor:
 def _picking(cells: Tensor) -> Tensor:
     """The matrix (64, 64) that picks `cells` along a last axis, where indexing is slow."""
     return (torch.arange(solids.VOXELS, device=cells.device)[:, None] == cells).float()
-
-
-def _level(field: np.ndarray) -> float:
-    """A half, or less for a decoder that has not yet learned to reach 1, so that there is always a surface."""
-    return min(0.5, float(field.max() + field.min()) / 2 - 1e-4) if field.max() < 0.6 else 0.5
 
 
 def _enlarged(grid: np.ndarray, factor: int) -> np.ndarray:
