@@ -11,6 +11,8 @@ from stylenet3d.networks.implicit import PositionAwareDecoder, voxel_encoder
 from stylenet3d.networks.translators import Translators, grid_translator
 from stylenet3d.networks.wasserstein import grid_critic
 
+_PREVIEW = (32,)  # for a run's pictures and scores on a processor, where one fine mesh can take a minute
+
 
 class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
     """UNIST: an implicit autoencoder with a grid of codes, and then translators on the grid. Defaults are as published.
@@ -95,3 +97,11 @@ class UNISTModule(TwoStageTranslator[VoxelAutoencoder]):
             partial(grid_critic, code_size, critic_widths),
         )
         self.save_hyperparameters(logger=False)
+
+    def on_fit_start(self) -> None:
+        super().on_fit_start()
+        if self.device.type == "cpu" and self.autoencoder.mesh_resolutions[-1] > VOXELS:
+            self.autoencoder.mesh_resolutions = _PREVIEW
+
+    def on_fit_end(self) -> None:
+        self.autoencoder.mesh_resolutions = self.hparams["mesh_resolutions"]
