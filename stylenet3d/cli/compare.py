@@ -78,9 +78,7 @@ def compare(
     trials = trials_from_folders(in_order(pictured or test, data.domains), data.domains, _PICTURED, turns)
     seconds = _picture_and_time(models | rules, trials, picture)
     text = f"{_table(report, trained, seconds)}\n\n{report.caption}\n"
-    text += (
-        f"Time per shape is on {device}, with {torch.get_num_threads()} threads. † marks networks of reduced size.\n"
-    )
+    text += f"Time per shape is on {device} (threads: {torch.get_num_threads()}). † marks networks of reduced size.\n"
     for path, contents in (record, report.to_json()), (page, f"# Comparison\n\n{text}\n![Results]({picture.name})\n"):
         with replacing(path) as scratch:
             scratch.write_text(contents, "utf-8")
