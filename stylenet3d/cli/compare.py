@@ -13,7 +13,7 @@ from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.cli.outputs import check_outputs
 from stylenet3d.cli.series import RECORD, train_once
 from stylenet3d.evaluation.comparison import evaluate_checkpoints, folder_data, in_order
-from stylenet3d.evaluation.report import Report, cell, markdown_table
+from stylenet3d.evaluation.report import COLUMNS, Report, cell, markdown_table
 from stylenet3d.evaluation.rules import Rule, mean_shift, psnet_rule
 from stylenet3d.evaluation.scores import run_model
 from stylenet3d.evaluation.trials import Trial, trials_from_folders
@@ -21,7 +21,7 @@ from stylenet3d.files import replacing
 from stylenet3d.geometry.render import INPUT_COLOUR, RESULT_COLOUR, render_rows
 from stylenet3d.loading import load, load_psnet
 from stylenet3d.metrics import Backbone
-from stylenet3d.modules import ShapeTranslator
+from stylenet3d.modules import CPTModule, ShapeTranslator
 from stylenet3d.runs import LAST_CHECKPOINT
 
 # method: (its row's name, its configs)
@@ -34,8 +34,7 @@ _TRAINED = {
     "logan": ("LOGAN", ["folders_logan"]),
     "unist": ("UNIST", ["folders_unist"]),
 }
-_SCORES = {"score": "score", "arrived": "arrived", "kept": "kept", "copied": "copied", "twin_error": "twin error"}
-_SCORES |= {"sts": "STS", "reconstruction": "recon", "cycle": "cycle"}
+_SCORES = "score", "arrived", "kept", "copied", "twin_error", "sts", "reconstruction", "cycle"
 _PICTURED = 4  # shapes of each domain, which are also the ones that are timed
 _REDUCED = " †"
 
@@ -68,9 +67,9 @@ def compare(
 
     data = folder_data(train, next(iter(models.values())).domains)
     rules = {f"PSNet{_REDUCED}": psnet_rule(load_psnet(device=device))}
-    if "cpt" in methods:
-        cpt = load(runs / "cpt", device)
-        rules[f"mean-vector shift{_REDUCED * _is_reduced(cpt)}"] = mean_shift(cpt, data)
+    for name, model in models.items():
+        if isinstance(model, CPTModule):
+            rules[f"mean-vector shift{_REDUCED * name.endswith(_REDUCED)}"] = mean_shift(model, data)
     scoring["backbone"] = backbone and Backbone(backbone)
     report = evaluate_checkpoints(trained, test, train, rules=rules, papers=False, **scoring)
 
@@ -122,4 +121,5 @@ def _table(report: Report, runs: dict[str, Path], seconds: dict[str, float]) -> 
         costs = f"{spent / 60:.1f}" if spent else "", str(checkpoint.get("global_step", ""))
         each = f"{1000 * seconds[name]:.0f}" if name in seconds else ""
         rows.append([name, *(cell(directions["mean"], key) for key in _SCORES), *costs, each])
-    return markdown_table(["method", *_SCORES.values(), "training, min", "steps", "a shape, ms"], rows)
+    headings = (COLUMNS[key][0] for key in _SCORES)
+    return markdown_table(["method", *headings, "training, min", "steps", "a shape, ms"], rows)

@@ -50,7 +50,9 @@ class Judge:
             self.training[index],
             self.members[index][int(torch.cdist(vector, self.vectors[index]).argmin())],
         )
-        return self._found.setdefault((index, member), Shape(shapes.clouds[shapes.rows[member], :, :3]))
+        if (index, member) not in self._found:  # one object for each, so that its samples and distances are recalled
+            self._found[index, member] = Shape(shapes.clouds[shapes.rows[member], :, :3])
+        return self._found[index, member]
 
     def _describe(self, clouds: Tensor) -> Tensor:
         """Vectors of `clouds` put in the unit ball, so that a result's size says nothing of its domain."""
