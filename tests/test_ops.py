@@ -31,12 +31,42 @@ def naive_chamfer(x, y):
     return squared.amin(2).mean(1) + squared.amin(1).mean(1)
 
 
-@pytest.mark.parametrize("sizes", [(1, 1, 1), (3, 255, 7), (2, 257, 600), (1, 40, 9000)])
+@pytest.mark.parametrize("sizes", [(1, 1, 1), (3, 255, 7), (2, 257, 600), (1, 40, 9000), (3, 777, 2049)])
 @pytest.mark.parametrize("search", [nearest_neighbours, lambda x, y: search_in_chunks(x, y, pairs=5000)])
 def test_neighbours_match_the_full_matrix(sizes, search):
     batch, n, m = sizes
     x, y = torch.randn(batch, n, 3), torch.randn(batch, m, 3)
     assert torch.equal(search(x, y), all_squared_distances(x, y).argmin(2))
+
+
+AWKWARD = {
+    "flat": lambda x: x * torch.tensor([1, 1, 0]),
+    "on a grid, with repeats": lambda x: x.round(),
+    "all one point": lambda x: x * 0 + torch.rand(3),
+    "with a far outlier": lambda x: x.index_fill(1, torch.tensor(5), 1e7),
+    "far from the origin": lambda x: x + 1e4,
+    "tiny": lambda x: x * 1e-15,
+    "far apart": lambda x: x + 100 * torch.randn(3),
+}
+
+
+@pytest.mark.parametrize("count", [300, 2000])
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_neighbours_are_nearest_in_awkward_clouds(kind, count):
+    x, y = (AWKWARD[kind](torch.randn(2, count, 3)) for _ in range(2))
+    squared = all_squared_distances(x, y)
+    found = squared.gather(2, nearest_neighbours(x, y)[..., None])[..., 0]
+    torch.testing.assert_close(found, squared.amin(2), atol=0, rtol=1e-6)
+
+
+@pytest.mark.parametrize("count", [300, 2000])
+@pytest.mark.parametrize("fault", [torch.nan, torch.inf])
+def test_a_point_that_is_not_finite_spoils_only_its_own_shape(fault, count):
+    x, y = torch.randn(2, 2, count, 3)
+    y[0, 7, 1] = fault
+    distances = chamfer_distance(x, y)
+    assert not distances[0].isfinite()
+    torch.testing.assert_close(distances[1], naive_chamfer(x, y)[1])
 
 
 @pytest.mark.parametrize("sizes", [(2, 300, 300), (3, 17, 520), (1, 8200, 30)])
@@ -82,6 +112,8 @@ def test_pointwise_pooling_matches_network_and_max():
     fast, naive = pooled_pointwise(points, network, weight), (network(points) @ weight.T).amax(1)
     inputs, upstream = [points, weight, *network.parameters()], torch.randn_like(fast)
     torch.testing.assert_close(fast, naive)
+    with torch.no_grad():
+        torch.testing.assert_close(pooled_pointwise(points, network, weight), naive)
     torch.testing.assert_close(
         torch.autograd.grad(fast, inputs, upstream), torch.autograd.grad(naive, inputs, upstream)
     )

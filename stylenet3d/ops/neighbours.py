@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from stylenet3d.ops.box_tree import search_box_tree
 from stylenet3d.ops.common import check_clouds, match_torch_threads, squared_distances
 
 _TILE = 256  # queries whose running minima stay in the L1 cache
 _BLOCK = 8  # references between two updates of them
-_TREE_FROM = {"cpu": 8192}  # reference points at which a k-d tree overtakes brute force, or else 2**19
-_CELLS = 39  # along an axis, so that a cell's number fits the 16 bits that NumPy sorts by radix
+_TREE_FROM = {"cpu": 1500}  # reference points at which the tree overtakes brute force, or else 2**19
 _CHUNK_PAIRS = 2**26  # distances held at once by the chunked search
 
 
@@ -27,7 +27,9 @@ def nearest_neighbours(queries: Tensor, references: Tensor) -> Tensor:
     check_clouds(queries, references)
     queries, references = queries.float(), references.float()
     if references.shape[1] >= _TREE_FROM.get(queries.device.type, 2**19):
-        return _search_trees(queries.cpu(), references.cpu()).to(queries.device)
+        match_torch_threads()
+        found = search_box_tree(*(clouds.detach().cpu().contiguous().numpy() for clouds in (queries, references)))
+        return torch.from_numpy(found).to(queries.device)
     if queries.is_cuda and _has_triton():
         from stylenet3d.ops.neighbours_triton import search_in_tiles
 
@@ -50,27 +52,6 @@ def search_in_chunks(queries: Tensor, references: Tensor, pairs: int = _CHUNK_PA
 def _has_triton() -> bool:
     """Triton builds its launcher with a C compiler, which slim containers lack."""
     return find_spec("triton") is not None and any(map(shutil.which, ("gcc", "clang")))
-
-
-def _search_trees(queries: Tensor, references: Tensor) -> Tensor:
-    from scipy.spatial import KDTree  # slow to import, and most runs never need it
-
-    found = np.empty(queries.shape[:2], np.int64)
-    for row, points, cloud in zip(found, queries.detach(), references.detach(), strict=True):
-        # In random order, a million points would miss the cache at every step down the tree.
-        asked, stored = _by_cell(points), _by_cell(cloud)
-        tree = KDTree(cloud.numpy()[stored], balanced_tree=False, compact_nodes=False)
-        row[asked] = stored[tree.query(points.numpy()[asked], workers=torch.get_num_threads())[1]]
-    return torch.from_numpy(found)
-
-
-def _by_cell(points: Tensor) -> np.ndarray:
-    """An order (N,) of `points` (N, 3) that goes through a coarse grid's cells in turn. It takes linear time."""
-    axes = points.T.contiguous()
-    x, y, z = ((axis - axis.min()) * (_CELLS / (axis.max() - axis.min())) if len(axis) else axis for axis in axes)
-    return np.argsort(
-        ((x.int() * (_CELLS + 1) + y.int()) * (_CELLS + 1) + z.int()).numpy().astype(np.uint16), kind="stable"
-    )
 
 
 @numba.njit(fastmath={"contract"})

@@ -4,7 +4,7 @@ Only the winning point of each channel carries gradient, so the winners are foun
 again. Batch statistics follow from the mean and covariance of the layer's narrow input.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numba
 import numpy as np
@@ -38,6 +38,8 @@ def pooled_pointwise(points: Tensor, network: Callable[[Tensor], Tensor], weight
 
     `network` must treat each point on its own, as batch norm does not. Then it too needs gradients at the winners only.
     """
+    if not torch.is_grad_enabled():
+        return torch.cat([chunk.amax(1) for chunk in _responses(network(points), weight)]).to(weight.dtype)
     with torch.no_grad():
         winners = _find_winners(network(points), weight)
     return (network(gather_rows(points, winners)) * weight).sum(2)
@@ -71,9 +73,13 @@ def _statistics(rows: Tensor, weight: Tensor, norm: nn.BatchNorm1d) -> tuple[Ten
 @torch.no_grad()
 def _find_winners(features: Tensor, weight: Tensor) -> Tensor:
     """Index (B, C) of the point with the largest response in each channel."""
+    return torch.cat([_argmax(chunk) for chunk in _responses(features.detach(), weight.detach())])
+
+
+def _responses(features: Tensor, weight: Tensor) -> Iterator[Tensor]:
+    """`features @ weight.T`, a few shapes (b, N, C) at a time."""
     shapes = max(1, _CHUNK_VALUES.get(features.device.type, 2**27) // (features.shape[1] * len(weight)))
-    weight = weight.detach()
-    return torch.cat([_argmax(linear(chunk, weight)) for chunk in features.detach().split(shapes)])
+    return (linear(chunk, weight) for chunk in features.split(shapes))
 
 
 def _argmax(responses: Tensor) -> Tensor:
