@@ -8,14 +8,16 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from stylenet3d.checkpoints import read_checkpoint
 from stylenet3d.errors import InputError
+from stylenet3d.memo import Memo
 from stylenet3d.networks.pointnet import PointNet
 
 SHIPPED = Path(__file__).with_name("backbone.ckpt")
 _PREFIX = "generator.content_encoder."
-_CHUNK = {"cpu": 1}  # clouds whose activations are held at once: a processor's cache, or else 32
+_ACCELERATOR_CHUNK = 32  # clouds whose activations are held at once
 
 
 class Backbone:
@@ -41,38 +43,43 @@ class Backbone:
         self._network = network.eval().requires_grad_(False)
         digest = hashlib.sha256(b"".join(tensor.numpy().tobytes() for tensor in weights.values()))
         self.name = f"{checkpoint['stylenet3d']['data_name']}-{digest.hexdigest()[:8]}"
-        self._seen: dict[bytes, Tensor] | None = None
+        self._seen: Memo[Tensor] | None = None
 
     def remembering(self) -> Backbone:
         """A copy that describes each cloud once, for an evaluation whose metrics share clouds. It has no gradients."""
-        (twin := copy.copy(self))._seen = {}
+        (twin := copy.copy(self))._seen = Memo()
         return twin
 
     def describe(self, clouds: Tensor) -> Tensor:
         """Vectors (..., D) for clouds (..., N, 3). The squared distance between two of them is their 3D-LPIPS."""
         if clouds.ndim < 3 or clouds.shape[-1] != 3 or clouds.shape[-2] == 0:
             raise ValueError(f"expected clouds (B, N, 3), got {tuple(clouds.shape)}")
-        with torch.inference_mode(False):  # weights moved during validation must stay usable after it
-            self._network.to(clouds.device)
+        if self._network.widest.weight.device != clouds.device:
+            with torch.inference_mode(False):  # weights moved during validation must stay usable after it
+                self._network.to(clouds.device)
         with torch.autocast(clouds.device.type, enabled=False):
             flat = clouds.flatten(0, -3).float()
-            vectors = self._in_chunks(flat) if self._seen is None else self._recall(flat.detach(), self._seen)
+            vectors = self._describe(flat) if self._seen is None else self._recall(flat.detach(), self._seen)
         return vectors.unflatten(0, clouds.shape[:-2])
 
-    def _recall(self, clouds: Tensor, seen: dict[bytes, Tensor]) -> Tensor:
-        keys = [hashlib.sha256(cloud.tobytes()).digest() for cloud in clouds.cpu().numpy()]
-        if new := {key: row for row, key in enumerate(keys) if key not in seen}:
-            seen.update(zip(new, self._in_chunks(clouds[list(new.values())]), strict=True))
-        return torch.stack([seen[key] for key in keys])
-
-    def _in_chunks(self, clouds: Tensor) -> Tensor:
-        return torch.cat([self._describe(chunk) for chunk in clouds.split(_CHUNK.get(clouds.device.type, 32))])
+    def _recall(self, clouds: Tensor, seen: Memo[Tensor]) -> Tensor:
+        entries = [(self, hashlib.sha256(cloud.tobytes()).digest()) for cloud in clouds.cpu().numpy()]
+        return torch.stack(seen.recall_all(entries, lambda rows: self._describe(clouds[rows])))
 
     def _describe(self, clouds: Tensor) -> Tensor:
-        layers = self._network.activations(clouds)
+        # With a cloud for each thread, activations stay in their core's cache from one layer to the next.
+        size = torch.get_num_threads() if clouds.is_cpu else _ACCELERATOR_CHUNK
+        chunks = map(self._over_points, clouds.split(size))
+        *means, pooled = map(torch.cat, zip(*chunks, strict=True))
+        layers = means + [F.normalize(x, dim=1) for x in (pooled, *self._network.head_activations(pooled))]
+        return torch.cat(layers, dim=1) / len(layers) ** 0.5
+
+    def _over_points(self, clouds: Tensor) -> list[Tensor]:
+        """Each pointwise layer's mean of unit vectors (B, channels), and then the pooled features."""
+        layers, pooled = self._network.point_activations(clouds)
         # Scaling each point to unit length and taking the mean is one product, which stores nothing.
-        means = [(1 / (x.norm(dim=2)[:, None].clamp_min(1e-12) * x.shape[1]) @ x)[:, 0] for x in layers]
-        return torch.cat(means, dim=1) / len(layers) ** 0.5
+        weights = (1 / (torch.linalg.vector_norm(x, dim=2).clamp_min(1e-12) * x.shape[1]) for x in layers)
+        return [*((weight[:, None] @ x)[:, 0] for weight, x in zip(weights, layers, strict=True)), pooled]
 
 
 @cache

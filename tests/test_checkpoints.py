@@ -18,7 +18,7 @@ FOLDER = Path(__file__).with_name("checkpoints")
 def test_a_stored_checkpoint_gives_its_recorded_output(version, kind):
     recorded, model = np.load(FOLDER / f"v{version}.npz"), stylenet3d.load(FOLDER / f"v{version}_{kind}.ckpt")
     content = stylenet3d.Shape(recorded["content"], recorded["faces"])
-    with model.taking_shapes_as_given():
+    with model.scoring():
         result = model.transfer(content, to="armchair", style=None if kind == "parts" else recorded["style"])
     assert not np.array_equal(result.vertices, content.vertices)
     np.testing.assert_allclose(result.vertices, recorded[kind], atol=1e-4)

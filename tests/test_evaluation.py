@@ -1,6 +1,7 @@
 """`evaluate`, `tables` and the validation score."""
 
 import csv
+import itertools
 import json
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 import torch
 from conftest import TINY
 
+import stylenet3d
 from stylenet3d import Shape, read_shape
 from stylenet3d.cli import main
 from stylenet3d.metrics import shipped_backbone
@@ -106,3 +108,19 @@ def test_tables_train_once_and_stand_beside_the_paper(run, fit_folders):
     written = checkpoint.stat().st_mtime_ns
     assert run(*arguments).status == 0 and checkpoint.stat().st_mtime_ns == written
     assert "other settings" in run(*arguments, "--data.seed=1").error
+
+
+def test_scoring_changes_no_result_and_forgets_its_codes(trained):
+    model, shapes = stylenet3d.load(trained), [chair(n, arms=bool(n)) for n in range(2)]
+
+    def results():
+        cases = itertools.product(shapes, DOMAINS, [None, *shapes])
+        return torch.stack([torch.tensor(model.transfer(*case).vertices) for case in cases])
+
+    model.bearings = None
+    for _ in range(2):
+        plain = results()
+        with model.scoring():
+            assert torch.equal(results(), plain) and torch.equal(results(), plain)
+        model.generator.content_encoder.widest.weight.data.neg_()
+        assert not torch.equal(results(), plain)

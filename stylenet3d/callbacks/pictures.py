@@ -51,7 +51,7 @@ class Pictures(Callback):
             contents, styles, name = self.examples[source], self.examples[target], model.domains[target]
             rows.append((f"content: {model.domains[source]}", contents, INPUT_COLOUR))
             rows += [(f"style: {name}", styles, INPUT_COLOUR)] * model.takes_style
-            with model.taking_shapes_as_given():
+            with model.scoring():
                 if not model.takes_style:
                     redrawn = [model.reconstruct(x, model.domains[source]) for x in contents]
                     rows.append((f"reconstruction: {model.domains[source]}", redrawn, INPUT_COLOUR))

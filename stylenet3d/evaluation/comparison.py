@@ -73,9 +73,11 @@ def evaluate_checkpoints(
     papers = any(isinstance(model, LatentTranslator) for model in models.values()) if papers is None else papers
     for name, model in models.items():
         directions = {}
-        for trial in trials:
-            directions[trial.direction] = _scores(trial, run_model(model, trial), backbone, judge, papers)
-            directions[trial.direction] |= measure_diversity(model, trial, backbone, samples, noise) if samples else {}
+        with model.scoring():
+            for trial in trials:
+                scores = _scores(trial, run_model(model, trial), backbone, judge, papers)
+                diversity = measure_diversity(model, trial, backbone, samples, noise) if samples else {}
+                directions[trial.direction] = scores | diversity
         report.add(name, directions)
     return _with_rules(report, rules or {}, trials, backbone, judge, papers)
 

@@ -34,15 +34,15 @@ def trivial_models(has_styles: bool, judge: Judge | None) -> dict[str, Rule]:
 
 def mean_shift(model: ShapeTranslator, data: PairDataModule) -> Rule:
     """The shift between the mean codes of the two domains' training shapes."""
-    with model.taking_shapes_as_given():
+    with model.scoring():
         vector = model.shift_vector(data.training_shapes(0), data.training_shapes(1))
 
     def transfer(content: Shape, to: str, style: Shape) -> Shape:
-        with model.taking_shapes_as_given():
+        with model.scoring():
             return model.shift(content, vector, 1 if data.domains.index(to) else -1)
 
     def redraw(content: Shape, domain: str) -> Shape:
-        with model.taking_shapes_as_given():
+        with model.scoring():
             return model.reconstruct(content, domain)
 
     return Rule(transfer, redraw)

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.modules import ShapeTranslator
 
 Scores = dict[str, float]
+_BATCH = 16
 
 
 @dataclass
@@ -34,7 +36,7 @@ def run_model(model: ShapeTranslator | Rule, trial: Trial, translate_only: bool 
         takes_style = isinstance(model, Rule) or model.takes_style
         return [model.transfer(x, to, style if takes_style else None) for x, style in pairs]
 
-    with nullcontext() if isinstance(model, Rule) else model.taking_shapes_as_given():
+    with nullcontext() if isinstance(model, Rule) else model.scoring():
         translated = transfer(trial.contents, trial.target, trial.styles or trial.contents)
         if translate_only:
             return Outputs(translated)
@@ -91,16 +93,18 @@ def measure_diversity(
     if model.deforms or not model.takes_style:
         return {}
 
+    def clouds_of_variants(position: int, noise: float | None) -> list[np.ndarray]:
+        style = trial.styles[position] if trial.styles and noise is not None else None
+        with model.scoring():
+            variants = model.sample(trial.contents[position], trial.target, samples, position, noise, style)
+        # The same spots of the same faces, where variants share those, so that only the style differs.
+        is_alike = all(np.array_equal(variant.corners, variants[0].corners) for variant in variants)
+        return [variant.sample(MESH_POINTS, like=variants[0] if is_alike else None) for variant in variants]
+
     def mean_diversity(noise: float | None) -> float:
         metric = metrics.Diversity(backbone)
-        for seed, content in enumerate(trial.contents):
-            style = trial.styles[seed] if trial.styles and noise is not None else None
-            with model.taking_shapes_as_given():
-                variants = model.sample(content, trial.target, samples, seed, noise, style)
-            # The same spots of the same faces, where variants share those, so that only the style differs.
-            is_alike = all(np.array_equal(variant.corners, variants[0].corners) for variant in variants)
-            clouds = [variant.sample(MESH_POINTS, like=variants[0] if is_alike else None) for variant in variants]
-            metric.update(torch.from_numpy(np.array([clouds], np.float32)))
+        for batch in batched(range(len(trial.contents)), _BATCH, strict=False):
+            metric.update(torch.from_numpy(np.array([clouds_of_variants(n, noise) for n in batch], np.float32)))
         return metric.compute().item()
 
     return {"noise_diversity": mean_diversity(noise)} | (

@@ -1,7 +1,7 @@
 """The shapes on which a model is scored."""
 
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,42 +18,37 @@ from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.reading import files_by_name
 from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.geometry.turns import turned
+from stylenet3d.memo import Memo
 from stylenet3d.metrics.distances import f_score_from
 from stylenet3d.ops import chamfer_distance, nearest_squared_distances
 
 # Each role has a sample of its own, so that a model that returns its input meets sampling noise as any other does.
 INPUT_SEED, OUTPUT_SEED, TWIN_SEED = range(3)
 PAPERS_POINTS = 2048  # in CPT's, LOGAN's and UNIST's clouds
-_KNOWN = weakref.WeakKeyDictionary[Shape, dict[Hashable, Tensor]]()
+_TRIED_TWINS = 32
+_KNOWN = Memo[Tensor]()  # the same shapes recur in every row of a table
 
 
 def as_clouds(shapes: Iterable[Shape], seed: int) -> Tensor:
     """Surface samples (B, 2500, 3)."""
-    return torch.stack([_recalled(shape, seed, partial(_cloud, shape, seed)) for shape in shapes])
+    return torch.stack([_KNOWN.recall(shape, seed, partial(_cloud, shape, seed)) for shape in shapes])
 
 
 def closeness(results: Sequence[Shape], references: Sequence[Shape], seed: int) -> tuple[Tensor, Tensor]:
     """The Chamfer distance and the F-score (B,) of `results` against `references`, which are sampled with `seed`."""
 
-    def both(result: Shape, reference: Shape) -> Tensor:
-        x, y = as_clouds([result], OUTPUT_SEED), as_clouds([reference], seed)
+    def both(rows: list[int]) -> Tensor:
+        x, y = as_clouds((results[n] for n in rows), OUTPUT_SEED), as_clouds((references[n] for n in rows), seed)
         there, back = nearest_squared_distances(x, y), nearest_squared_distances(y, x)
-        return torch.cat([there.mean(1) + back.mean(1), f_score_from(there, back)])
+        return torch.stack([there.mean(1) + back.mean(1), f_score_from(there, back)], dim=1)
 
-    pairs = zip(results, references, strict=True)
-    chamfer, f_score = torch.stack([_recalled(x, (weakref.ref(y), seed), partial(both, x, y)) for x, y in pairs]).T
+    entries = [(x, (weakref.ref(y), seed)) for x, y in zip(results, references, strict=True)]
+    chamfer, f_score = torch.stack(_KNOWN.recall_all(entries, both)).T
     return chamfer, f_score
 
 
 def _cloud(shape: Shape, seed: int) -> Tensor:
     return torch.from_numpy(shape.sample(MESH_POINTS, seed).astype(np.float32))
-
-
-def _recalled(shape: Shape, key: Hashable, work: Callable[[], Tensor]) -> Tensor:
-    """The result of `work`, kept for as long as `shape` lives. The same shapes recur in every row of a table."""
-    if key not in (known := _KNOWN.setdefault(shape, {})):
-        known[key] = work()
-    return known[key]
 
 
 @dataclass(frozen=True)
@@ -123,11 +118,11 @@ def trials_from_folders(
     return _both_directions(domains, shapes, shapes[::-1] if paired else [None, None])
 
 
-def spread(names: list[str], limit: int) -> list[str]:
-    """At most `limit` of `names`, evenly spaced, since neighbours in a sorted list are often alike."""
+def spread[T](items: list[T], limit: int) -> list[T]:
+    """At most `limit` of `items`, evenly spaced, since neighbours in a sorted list are often alike."""
     if limit < 1:
         raise InputError(f"the limit is {limit}, and must be at least 1")
-    return [names[n * len(names) // min(limit, len(names))] for n in range(min(limit, len(names)))]
+    return [items[n * len(items) // min(limit, len(items))] for n in range(min(limit, len(items)))]
 
 
 def _both_directions(
@@ -145,7 +140,8 @@ def _look_like_twins(first: list[Shape], second: list[Shape]) -> bool:
     """Whether most namesakes are nearer than any of several strangers. Unpaired folders can have the same names."""
     if len(first) < 8:
         return False
-    x, y = (as_clouds((shape.normalised() for shape in shapes), INPUT_SEED) for shapes in (first, second))
+    some = (spread(shapes, _TRIED_TWINS) for shapes in (first, second))
+    x, y = (as_clouds((shape.normalised() for shape in shapes), INPUT_SEED) for shapes in some)
     distances = torch.stack([chamfer_distance(x, y.roll(shift, 0)) for shift in range(8)])
     return (distances.argmin(0) == 0).float().mean().item() > 0.5
 

@@ -136,7 +136,7 @@ class Shape:
             return self.vertices[self._along_a_slant[chosen]], self._along_a_slant[chosen]
         areas = (like or self).face_areas.cumsum()
         chosen = areas.searchsorted(random.random(count) * areas[-1])
-        a, b, c = self.vertices[self.faces[chosen].T]
+        a, b, c = self.vertices.take(self.faces.take(chosen, axis=0).T, axis=0)  # far quicker than indexing
         radius, along = random.random((2, count, 1))
         return a + np.sqrt(radius) * (b - a + along * (c - b)), chosen
 

@@ -1,12 +1,15 @@
 """Inference for any method that decodes a shape from a content code and a style code."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from stylenet3d.geometry import Shape
+from stylenet3d.memo import Memo
 from stylenet3d.modules.base import ShapeTranslator
 
 _INFERENCE_POINTS = 2048
@@ -14,6 +17,18 @@ _INFERENCE_POINTS = 2048
 
 class CodedTranslator(ShapeTranslator):
     """Builds transfers, variants and walks from two encoders and a decoder. Each works on one shape at a time."""
+
+    _codes: Memo[Tensor] | None = None
+
+    @contextmanager
+    def scoring(self) -> Iterator[None]:
+        """Inside, each shape is also encoded only once, however many scores it has a part in."""
+        outer, self._codes = self._codes, self._codes or Memo()
+        try:
+            with super().scoring():
+                yield
+        finally:
+            self._codes = outer
 
     @abstractmethod
     def _encode_content(self, shape: Shape) -> Tensor:
@@ -27,9 +42,15 @@ class CodedTranslator(ShapeTranslator):
     def _decode(self, content: Tensor, style: Tensor, domain: int) -> Shape:
         """A shape in the unit ball."""
 
+    def _encode(self, content: Shape, style: Shape | None, domain: int) -> tuple[Tensor, Tensor]:
+        codes = self._codes or Memo()
+        return (
+            codes.recall(content, "content", lambda: self._encode_content(content)),
+            codes.recall(style or self, domain, lambda: self._encode_style(style, domain)),
+        )
+
     def _transfer(self, content: Shape, target: int, style: Shape | None, strength: float = 1.0) -> Shape:
-        made = self._decode(self._encode_content(content), self._encode_style(style, target), target)
-        return made.placed_like(content)
+        return self._decode(*self._encode(content, style, target), target).placed_like(content)
 
     def _reconstruct(self, content: Shape, domain: int) -> Shape:
         return self._transfer(content, domain, content)
@@ -37,7 +58,8 @@ class CodedTranslator(ShapeTranslator):
     def _sample(
         self, content: Shape, target: int, style: Shape | None, count: int, seed: int, noise: float | None
     ) -> list[Shape]:
-        code, styles = self._encode_content(content), draw_styles(self._encode_style(style, target), count, seed, noise)
+        code, centre = self._encode(content, style, target)
+        styles = draw_styles(centre, count, seed, noise)
         return [self._decode(code, drawn, target).placed_like(content) for drawn in styles]
 
     def _walk(self, contents: list[Shape], target: int, styles: list[Shape | None], steps: int) -> list[Shape]:

@@ -50,8 +50,8 @@ class TrainedModule(LightningModule):
         vars(self)["bearings"] = bearings  # not a submodule, which DDP would train and `to` would move
 
     @contextmanager
-    def taking_shapes_as_given(self) -> Iterator[None]:
-        """Inside, no shape is turned or reported. It is for scoring, where all stand as the training shapes do."""
+    def scoring(self) -> Iterator[None]:
+        """Inside, no shape is turned or reported, since all stand as the training shapes do. No weight may change."""
         bearings = self.bearings
         self._keep(None)
         try:

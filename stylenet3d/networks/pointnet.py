@@ -5,7 +5,7 @@ from typing import Literal
 
 from torch import Tensor, nn
 
-from stylenet3d.networks.layers import BatchNorm, position_features
+from stylenet3d.networks.layers import BatchNorm, Linear, position_features
 from stylenet3d.ops import pooled_linear, pooled_pointwise
 
 Norms = Literal["batch", "pooled", "layer"]
@@ -40,7 +40,7 @@ class PointNet(nn.Module):
         self.pointwise = nn.Sequential(
             *_block(3 + 6 * octaves, hidden // 2, point_norm), *_block(hidden // 2, hidden, point_norm)
         )
-        self.widest = nn.Linear(hidden, width, bias=False)
+        self.widest = Linear(hidden, width, bias=False)
         self.norm = pooled_norm(width)
         last = _block(width, width, pooled_norm)
         self.head = nn.Sequential(*_block(width, width, pooled_norm), *(last if rectified else last[:-1]))
@@ -50,12 +50,15 @@ class PointNet(nn.Module):
             return self.head(self._pool(self._features(clouds)))
         return self.head(self.norm(pooled_pointwise(clouds, self._features, self.widest.weight)))
 
-    def activations(self, clouds: Tensor) -> list[Tensor]:
-        """Each layer's output: (B, N, channels) before the max over points, and (B, 1, channels) from it on."""
+    def point_activations(self, clouds: Tensor) -> tuple[list[Tensor], Tensor]:
+        """Each pointwise layer's output (B, N, channels), and the pooled features (B, width)."""
         inputs = position_features(clouds, self.octaves)
         pointwise = [x.unflatten(0, clouds.shape[:2]) for x in _after_each_relu(self.pointwise, inputs)]
-        pooled = self._pool(pointwise[-1])
-        return pointwise + [x[:, None] for x in (pooled, *_after_each_relu(self.head, pooled))]
+        return pointwise, self._pool(pointwise[-1])
+
+    def head_activations(self, pooled: Tensor) -> list[Tensor]:
+        """Each later layer's output (B, width)."""
+        return list(_after_each_relu(self.head, pooled))
 
     def _features(self, clouds: Tensor) -> Tensor:
         return self.pointwise(position_features(clouds, self.octaves)).unflatten(0, clouds.shape[:2])
