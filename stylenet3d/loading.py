@@ -1,12 +1,15 @@
-"""Opening checkpoints."""
+"""Opening a checkpoint's model, and a run's data."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
 import torch
+import yaml
 
+from stylenet3d import datamodules
 from stylenet3d.checkpoints import read_checkpoint
+from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
 from stylenet3d.modules import METHODS, PSNetModule, ShapeTranslator
 from stylenet3d.modules.training import TrainedModule
@@ -23,6 +26,16 @@ def load_psnet(
 ) -> PSNetModule:
     """PSNet, ready for `transfer`, with the shipped classifier or a run's."""
     return _load(checkpoint_or_run, device, {PSNetModule.__name__: PSNetModule})
+
+
+def data_of_run(run: Path, instead: str) -> PairDataModule:
+    """The run's data module. Only this package's own are built, so a config cannot make anything be imported."""
+    if (path := run / "config.yaml").is_file():
+        spec = yaml.safe_load(path.read_bytes())["data"]
+        package, _, name = spec["class_path"].rpartition(".")
+        if package == datamodules.__name__ and name in datamodules.__all__:
+            return getattr(datamodules, name)(**spec["init_args"])
+    raise InputError(f"{run}: has no config.yaml with a built-in kind of data; {instead}")
 
 
 def _load[M: TrainedModule](

@@ -20,7 +20,7 @@ _SPACING = 0.45  # voxels between the samples of a face, close enough that no fl
 def occupancy(shape: Shape, resolution: int) -> np.ndarray:
     """The mask (R, R, R) of the solid over [-0.5, 0.5]³, with the shape's box centred and its diagonal 1."""
     mesh, solid = shape.surface(), np.zeros((resolution,) * 3, bool)
-    vertices = ((mesh.vertices - shape.bounding_ball[0]) / shape.diagonal + 0.5) * resolution
+    vertices = (shape.to_unit_box(mesh.vertices) + 0.5) * resolution
     vertices = vertices.clip(1e-3, resolution - 1e-3)
     low, high = vertices.min(0).astype(int), vertices.max(0).astype(int) + 1
     corners = vertices[mesh.corners] - (low - 1)  # the flood needs only the bounding box and a margin

@@ -9,10 +9,10 @@ from stylenet3d.evaluation.judge import Judge
 from stylenet3d.evaluation.report import Report
 from stylenet3d.evaluation.rules import UNCHANGED, Rule, trivial_models
 from stylenet3d.evaluation.scores import Outputs, Scores, measure, measure_as_papers, measure_diversity, run_model
-from stylenet3d.evaluation.trials import Trial, data_of_run, make_trial, spread, trials_from_data, trials_from_folders
+from stylenet3d.evaluation.trials import Trial, make_trial, spread, trials_from_data, trials_from_folders
 from stylenet3d.geometry import Shape, read_shape
 from stylenet3d.geometry.reading import files_by_name
-from stylenet3d.loading import load
+from stylenet3d.loading import data_of_run, load
 from stylenet3d.metrics import Backbone, shipped_backbone
 from stylenet3d.modules.latent import LatentTranslator
 from stylenet3d.runs import find_checkpoint, recorded_split

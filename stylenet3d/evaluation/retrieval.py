@@ -13,8 +13,9 @@ from stylenet3d.datamodules.batches import CloudSet
 from stylenet3d.datamodules.cache import ShapeSource, cached_samples, folder_source
 from stylenet3d.datamodules.samplers import SurfaceSampler
 from stylenet3d.errors import InputError
-from stylenet3d.evaluation.trials import PAPERS_POINTS, data_of_run
+from stylenet3d.evaluation.trials import PAPERS_POINTS
 from stylenet3d.geometry import Shape, ShapeLike, as_shape
+from stylenet3d.loading import data_of_run
 from stylenet3d.runs import find_checkpoint, recorded_split
 
 _SPLITS = 7  # a sketch has 128 points

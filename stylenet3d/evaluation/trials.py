@@ -8,10 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import yaml
 from torch import Tensor
 
-from stylenet3d import datamodules
 from stylenet3d.datamodules import PairDataModule
 from stylenet3d.errors import InputError
 from stylenet3d.geometry import Shape, read_shape
@@ -144,13 +142,3 @@ def _look_like_twins(first: list[Shape], second: list[Shape]) -> bool:
     x, y = (as_clouds((shape.normalised() for shape in shapes), INPUT_SEED) for shapes in some)
     distances = torch.stack([chamfer_distance(x, y.roll(shift, 0)) for shift in range(8)])
     return (distances.argmin(0) == 0).float().mean().item() > 0.5
-
-
-def data_of_run(run: Path, instead: str) -> PairDataModule:
-    """The run's data module. Only this package's own are built, so a config cannot make anything be imported."""
-    if (path := run / "config.yaml").is_file():
-        spec = yaml.safe_load(path.read_bytes())["data"]
-        package, _, name = spec["class_path"].rpartition(".")
-        if package == datamodules.__name__ and name in datamodules.__all__:
-            return getattr(datamodules, name)(**spec["init_args"])
-    raise InputError(f"{run}: has no config.yaml with a built-in kind of data; {instead}")

@@ -112,6 +112,14 @@ class Shape:
         centre, radius = original.bounding_ball
         return replace(self, vertices=self.vertices * radius + centre)
 
+    def to_unit_box(self, points: np.ndarray) -> np.ndarray:
+        """`points` (N, 3) in the frame where this shape's bounding box is centred and has a diagonal of 1."""
+        return (points - self.bounding_ball[0]) / self.diagonal
+
+    def from_unit_box(self, points: np.ndarray) -> np.ndarray:
+        """The inverse of `to_unit_box`."""
+        return points * self.diagonal + self.bounding_ball[0]
+
     def take(self, elements: np.ndarray) -> Shape:
         """Some `elements`, given as indices or as a mask, with the vertices that they use, in their order."""
         looks = self.looks and self.looks.take(elements)

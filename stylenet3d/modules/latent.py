@@ -124,7 +124,7 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
         """The scales and shifts (2, 3) that lay a translation over its content, in the autoencoder's frame."""
         if not (limit := self.hparams["most_stretch"]):
             return _AS_DRAWN
-        boxed = (content.sample(_FITTED_POINTS) - content.bounding_ball[0]) / content.diagonal
+        boxed = content.to_unit_box(content.sample(_FITTED_POINTS))
         own, other = torch.tensor(np.array([[drawn.sample(_FITTED_POINTS)], [boxed]]), dtype=torch.float32)
         return torch.cat(ops.stretch_onto(own, other, limit))[:, 0].numpy()
 
@@ -136,4 +136,4 @@ class LatentTranslator[A: Autoencoder](ShapeTranslator):
 
 
 def _placed(drawn: Shape, like: Shape, fit: np.ndarray) -> Shape:
-    return replace(drawn, vertices=(drawn.vertices * fit[0] + fit[1]) * like.diagonal + like.bounding_ball[0])
+    return replace(drawn, vertices=like.from_unit_box(drawn.vertices * fit[0] + fit[1]))

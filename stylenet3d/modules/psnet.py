@@ -123,7 +123,7 @@ class PSNetModule(TrainedModule):
             if colour_weight:
                 colours = self._restyled(self.classifier.colour, colours, style_colours, colour_weight, *options)
         shown = as_colours((colours.clip(-1, 1) + 1) / 2) if colour_weight or has_colours(shape) else None
-        cloud = with_vertex_looks(positions * shape.diagonal + shape.bounding_ball[0], None, colours=shown)
+        cloud = with_vertex_looks(shape.from_unit_box(positions), None, colours=shown)
         return DrawnCloud(cloud.vertices, None, cloud.looks)
 
     def _restyled(
@@ -170,7 +170,7 @@ def _values(shape: Shape, whole: bool) -> tuple[np.ndarray, np.ndarray]:
         points, elements = shape.vertices, np.arange(len(shape.vertices))
     else:
         points, elements = shape.sample_elements(_POINTS)
-    return (points - shape.bounding_ball[0]) / shape.diagonal, 2 * colours_of_samples(shape, points, elements) - 1
+    return shape.to_unit_box(points), 2 * colours_of_samples(shape, points, elements) - 1
 
 
 def _gram(features: Tensor) -> Tensor:

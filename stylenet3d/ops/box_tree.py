@@ -129,8 +129,8 @@ def _search(
 
 @numba.njit
 def _point(clouds: np.ndarray, b: int, n: int) -> Point:
-    b, n = np.uintp(b), np.uintp(n)  # or each read would allow for a negative index
-    return clouds[b, n, 0], clouds[b, n, 1], clouds[b, n, 2]
+    row, place = np.uintp(b), np.uintp(n)  # or each read would allow for a negative index
+    return clouds[row, place, 0], clouds[row, place, 1], clouds[row, place, 2]
 
 
 @numba.njit
