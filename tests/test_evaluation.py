@@ -99,7 +99,8 @@ def test_best_checkpoint_has_the_best_validation_score(trained):
 
 def test_tables_train_once_and_stand_beside_the_paper(run, fit_folders):
     arguments = ["tables", "--out", "tables", "--decoders", "atlasnet", "--variants", "adanorm", "--samples", 2]
-    arguments += ["--", "--config", "my_data.yaml", "--config", TINY, *fit_folders[5:]]
+    arguments += ["--", "--config", "my_data.yaml", "--config", TINY, "--config", "own.yaml", *fit_folders[5:]]
+    Path("own.yaml").write_text("model: {init_args: {dropout: 0.1}}")
     assert run(*arguments).status == 0
     text, checkpoint = Path("tables/tables.md").read_text(), Path("tables/chairs_atlasnet_adanorm/last.ckpt")
     sts = means("tables/chairs_atlasnet.json")["AdaNorm"]["sts"]
@@ -108,6 +109,12 @@ def test_tables_train_once_and_stand_beside_the_paper(run, fit_folders):
     written = checkpoint.stat().st_mtime_ns
     assert run(*arguments).status == 0 and checkpoint.stat().st_mtime_ns == written
     assert "other settings" in run(*arguments, "--data.seed=1").error
+
+    record = checkpoint.with_name("tables.json")
+    record.write_text(record.read_text().replace('"finished": true', '"finished": false'))
+    Path("own.yaml").write_text("model: {init_args: {dropout: 0.2}}")
+    assert run(*arguments).status == 0 and json.loads(record.read_text())["finished"]
+    assert torch.load(checkpoint)["hyper_parameters"]["dropout"] == 0.1
 
 
 def test_scoring_changes_no_result_and_forgets_its_codes(trained):

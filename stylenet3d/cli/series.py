@@ -22,7 +22,9 @@ def train_once(run: Path, arguments: list[str]) -> None:
     if not state["finished"]:
         run.mkdir(parents=True, exist_ok=True)
         record.write_text(json.dumps(state))
-        command = [sys.executable, "-m", "stylenet3d", "fit", *arguments, f"--trainer.default_root_dir={run}"]
-        if subprocess.run(command + [f"--ckpt_path={run}"] * started).returncode:
+        # A run goes on with the settings that it recorded, whatever its presets say now.
+        settings = [f"--config={run / 'config.yaml'}", f"--ckpt_path={run}"] if started else arguments
+        command = [sys.executable, "-m", "stylenet3d", "fit", *settings, f"--trainer.default_root_dir={run}"]
+        if subprocess.run(command).returncode:
             raise InputError(f"{run}: training failed")
         record.write_text(json.dumps(state | {"finished": True}))
