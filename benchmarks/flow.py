@@ -56,7 +56,7 @@ if __name__ == "__main__":
         exact = [model.reconstruct(file, domain) for file in files]
     report("the adaptive solver", exact, exact)
     # Its own steps, and then those of the paper presets.
-    for steps, order in dict.fromkeys([(decoder.steps, decoder.flows[0].order), (3, 3)]):
+    for steps, order in dict.fromkeys([(decoder.steps, decoder.flows[0].order), (2, 4)]):
         decoder.steps = steps
         for flow in decoder.flows:
             flow.order = order

@@ -4,8 +4,6 @@ model:
   class_path: stylenet3d.modules.StyleTransferModule
   init_args:  # the module's defaults are the published sizes, losses and schedule
     decoder: meshflow
-    flow_steps: 3  # ReLU's creases favour more steps over a higher order
-    flow_order: 3
 data:
   class_path: stylenet3d.datamodules.ShapeNetPairDataModule
   init_args:

@@ -41,7 +41,7 @@ def test_atlasnet_matches_its_plain_form_and_evaluates_as_it_trained(cached_valu
     torch.testing.assert_close(decoder.eval().fold(uv, *codes), trained, atol=0.01, rtol=0)
 
 
-@pytest.mark.parametrize(("order", "tolerance"), [(2, 1e-3), (3, 2e-4), (4, 1e-4)])
+@pytest.mark.parametrize(("order", "tolerance"), [(2, 1e-3), (4, 1e-4)])
 def test_a_flow_ends_where_an_adaptive_solver_does(order, tolerance):
     flow, x, content = meshflow.Flow(6, 16, order).requires_grad_(False), torch.randn(2, 9, 3), torch.randn(2, 6)
     gate = flow.gate(content).tanh()[:, None]
@@ -53,7 +53,7 @@ def test_a_flow_ends_where_an_adaptive_solver_does(order, tolerance):
     torch.testing.assert_close(flow(x, content, 2), torch.tensor(exact).float().view_as(x), atol=tolerance, rtol=0)
 
 
-@pytest.mark.parametrize("order", [2, 3, 4])
+@pytest.mark.parametrize("order", [2, 4])
 def test_a_flows_error_falls_with_its_order(order):
     flow, x = meshflow.Flow(6, 16, order), torch.ones(1, 1, 3, dtype=torch.float64)
     flow.velocity = lambda x, gate: x * x  # from 1, it reaches 1 / (1 - t)

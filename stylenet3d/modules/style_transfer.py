@@ -79,7 +79,7 @@ class StyleTransferModule(CodedTranslator):
         parts: int = 25,
         sphere_subdivisions: int = 3,
         flow_steps: int = 2,
-        flow_order: Literal[2, 3, 4] = 4,
+        flow_order: Literal[2, 4] = 4,
         mapping_width: int = 512,
         critic_size: int = 1024,
         shared_critic: bool = True,

@@ -13,16 +13,13 @@ _BLOCKS = 3
 DURATION = 0.2
 _BYTES_A_VALUE = 2 * _BLOCKS * 6 * 4  # each flow stores six float32 activations when it evaluates the velocity
 _CACHED_VALUES = 2**21  # on a processor, shapes flow in groups whose activations stay in the cache
-# By order: how far along the last slope each later one is taken, and the weights of all.
-_RUNGE_KUTTA = {
-    2: ((1 / 2,), (0.0, 1.0)),  # midpoint
-    3: ((1 / 2, 3 / 4), (2 / 9, 1 / 3, 4 / 9)),  # Ralston's
-    4: ((1 / 2, 1 / 2, 1.0), (1 / 6, 1 / 3, 1 / 3, 1 / 6)),  # classical
-}
 
 
 class Flow(nn.Module):
-    """One neural ODE, integrated in fixed Runge-Kutta steps of `order` 2 to 4, so that its work is bounded."""
+    """One neural ODE, integrated in fixed Runge-Kutta steps of `order` 2 or 4, so that its work is bounded.
+
+    An odd order would turn a thin part inside out where the flow squeezes it hard.
+    """
 
     def __init__(self, content: int, width: int, order: int) -> None:
         super().__init__()
@@ -56,13 +53,13 @@ class Flow(nn.Module):
         return self.out(h).float().tanh().view_as(x)
 
     def _step(self, x: Tensor, gate: Tensor, dt: float) -> Tensor:
-        reaches, weights = _RUNGE_KUTTA[self.order]
-        slopes = [self.velocity(x, gate)]
-        for reach in reaches:
-            slopes.append(self.velocity(x.add(slopes[-1], alpha=reach * dt), gate))
-        for weight, slope in zip(weights, slopes, strict=True):
-            x = x.add(slope, alpha=weight * dt) if weight else x
-        return x
+        k1 = self.velocity(x, gate)
+        k2 = self.velocity(x.add(k1, alpha=dt / 2), gate)
+        if self.order == 2:
+            return x.add(k2, alpha=dt)
+        k3 = self.velocity(x.add(k2, alpha=dt / 2), gate)
+        k4 = self.velocity(x.add(k3, alpha=dt), gate)
+        return x.add((k1 + k4).add(k2 + k3, alpha=2), alpha=dt / 6)
 
 
 def _spare_bytes(device: torch.device) -> float:
