@@ -16,7 +16,7 @@ from stylenet3d.geometry.shape import MESH_POINTS
 from stylenet3d.modules import ShapeTranslator
 
 Scores = dict[str, float]
-_BATCH = 16
+_BATCH = 16  # shapes whose variants go to the backbone together
 
 
 @dataclass
@@ -95,8 +95,7 @@ def measure_diversity(
 
     def clouds_of_variants(position: int, noise: float | None) -> list[np.ndarray]:
         style = trial.styles[position] if trial.styles and noise is not None else None
-        with model.scoring():
-            variants = model.sample(trial.contents[position], trial.target, samples, position, noise, style)
+        variants = model.sample(trial.contents[position], trial.target, samples, position, noise, style)
         # The same spots of the same faces, where variants share those, so that only the style differs.
         is_alike = all(np.array_equal(variant.corners, variants[0].corners) for variant in variants)
         return [variant.sample(MESH_POINTS, like=variants[0] if is_alike else None) for variant in variants]
@@ -107,9 +106,11 @@ def measure_diversity(
             metric.update(torch.from_numpy(np.array([clouds_of_variants(n, noise) for n in batch], np.float32)))
         return metric.compute().item()
 
-    return {"noise_diversity": mean_diversity(noise)} | (
-        {"diversity": mean_diversity(None)} if model.has_style_prior else {}
-    )
+    with model.scoring():
+        scores = {"noise_diversity": mean_diversity(noise)}
+        if model.has_style_prior:
+            scores["diversity"] = mean_diversity(None)
+    return scores
 
 
 def _gain(value: float, baseline: float) -> float:
